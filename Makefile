@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 KERNELS := $(shell find kernels) CMakeLists.txt pyproject.toml
 NATIVE_SOURCES := $(shell find kernels tests benchmarks -name '*.h' -o -name '*.cpp' -o -name '*.cu')
 
-.PHONY: setup demo test test-sanitizers test-cluster test-install lint format config-guide peers pins
+.PHONY: setup demo docs test test-docs test-sanitizers test-cluster test-install lint format config-guide peers pins
 
 setup: .venv/.package
 
@@ -23,8 +23,16 @@ setup: .venv/.package
 demo: setup
 	$(BIN)/snakemake --cores $(CORES)
 
+docs: setup
+	rm -rf build/manual && mkdir -p build/manual
+	cp -r --parents README.md LICENSE config/README.md docs/*.md docs/images build/manual
+	$(BIN)/mkdocs build --strict
+
 test: setup
 	$(BIN)/pytest -n $(CORES) --dist loadgroup
+
+test-docs: setup
+	$(BIN)/python tests/manual.py
 
 test-sanitizers: setup
 	tests/sanitize.sh
@@ -39,6 +47,7 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check workflow rules
 	@$(BIN)/clang-format --dry-run -Werror $(NATIVE_SOURCES)
 
@@ -49,7 +58,7 @@ format: setup
 	@$(BIN)/clang-format -i $(NATIVE_SOURCES)
 
 config-guide: setup
-	$(BIN)/python workflow/schemas/write_guide.py > config/README.md
+	$(BIN)/python -m genewinnow.config.guide
 
 # The programs that benchmarks/ compares with.
 peers: setup
@@ -58,6 +67,6 @@ peers: setup
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:
 	uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins" \
-		pyproject.toml --extra cluster --group build --group test --group lint -o envs/requirements.txt
+		pyproject.toml --extra cluster --group build --group test --group lint --group docs -o envs/requirements.txt
 	uv pip compile --quiet --no-deps --no-annotate --custom-compile-command "make pins" \
 		--group peers -o envs/requirements-peers.txt

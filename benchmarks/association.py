@@ -9,13 +9,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from genewinnow.association.blocks import SPARE
-from genewinnow.association.engine import find_extremes
 from genewinnow.association.scopes import SetScope
 from genewinnow.association.transform import normal_scores
 from genewinnow.backends import Cpu
 from genewinnow.formats.matrix import read_matrix
-from genewinnow.jobs import peak_mb
-from harness import THREADS, best_seconds, print_table, real_data, verdict
+from genewinnow.progress import peak_mb
+from genewinnow.search.triplets.engine import find_extremes
+from harness import THREADS, best_seconds, print_table, real_data
 
 TOP = 1000
 # Genes, samples, and the paper's seconds on a Tesla M2090 and an M2050, which leave out the selection.
@@ -67,16 +67,15 @@ def main(shrink: int) -> None:
     real_data()
     peer = sgemm_rate(4096 // shrink)
     print(f"{Cpu(THREADS)}; top and bottom {TOP:,}. A square sgemm ran at {peer / 1e9:.0f} GFLOP/s.\n")
-    measures = ["scan, s", "GFLOP/s", "of sgemm", "target", "peak MB", "normal scores, s"]
+    measures = ["scan, s", "GFLOP/s", "of sgemm", "peak MB", "normal scores, s"]
 
-    def cells(operations: float, target: float, scoring: float, seconds: float, peak: float) -> list[str]:
+    def cells(operations: float, scoring: float, seconds: float, peak: float) -> list[str]:
         rate = operations / seconds
         return [
             f"{seconds:.2f}",
             f"{rate / 1e9:.0f}",
             f"{rate / peer:.0%}",
-            f"{target:.0%}: {verdict(rate / peer >= target)}",
-            f"{peak:.0f} (under 1,000: {verdict(peak < 1000)})",
+            f"{peak:.0f}",
             f"{scoring:.2f}",
         ]
 
@@ -84,12 +83,12 @@ def main(shrink: int) -> None:
     for full_genes, samples, *paper in SHAPES:
         genes = full_genes // shrink
         _, *measured = in_fresh_process(all_pairs, genes, samples)
-        row = cells(genes**2 * samples, 0.8 if samples >= 179 else 0.55, *measured)
+        row = cells(genes**2 * samples, *measured)
         rows.append([f"{genes:,} × {samples}", *row, *(paper if shrink == 1 else "--")])
     print_table(["all pairs for one z", *measures, "paper's M2090, s", "paper's M2050, s"], rows)
 
     triplets, *measured = in_fresh_process(yeast_cube, shrink)
-    row = [f"yeast: {triplets:.3g} triplets × 77", *cells(2 * triplets * 77, 0.55, *measured)]
+    row = [f"yeast: {triplets:.3g} triplets × 77", *cells(2 * triplets * 77, *measured)]
     print_table(["every triplet", *measures], [row])
 
 

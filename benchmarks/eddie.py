@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from genewinnow.backends import Cpu
+from genewinnow.config.eddie import Eddie
 from genewinnow.formats.prices import read_prices
-from genewinnow.settings import complete
 from genewinnow.studies.eddie.decisions import decide
 from genewinnow.studies.eddie.engine import Days, Evaluator, Search, evolve, flatten
 from genewinnow.studies.eddie.trees import INDICATORS, Tree, decode
 from genewinnow.studies.eddie.windows import cut_windows
-from harness import THREADS, best_seconds, print_table, real_data, verdict
+from harness import THREADS, best_seconds, print_table, real_data
 
-OBJECT_TARGET, NUMPY_TARGET, RUN_TARGET_SECONDS = 50, 10, 2
 # Table 3 for GSK: the original EDDIE, and the paper's OpenCL on four cores.
 PAPER_SECONDS = {
     50: (81.7, 4.5),
@@ -113,44 +112,28 @@ def evaluator_row(days: Days, population: int) -> list[object]:
         f"{evolved['size'][:, 0].mean():.0f}",
         f"{population / seconds:,.0f}",
     ]
-    peers = {
-        OBJECT_TARGET: partial(object_counts, roots, days.signals.tolist()),
-        NUMPY_TARGET: partial(numpy_counts, trees, days),
-    }
-    for target, peer in peers.items():
+    peers = [partial(object_counts, roots, days.signals.tolist()), partial(numpy_counts, trees, days)]
+    for peer in peers:
         assert peer() == ours().tolist()
         ratio = best_seconds(peer) / seconds
-        row += [f"{ratio:,.0f} ×", verdict(ratio >= target)]
+        row.append(f"{ratio:,.0f} ×")
     return row
 
 
 def run_row(days: Days, population: int) -> list[object]:
     seconds = best_seconds(partial(evolve, Cpu(THREADS), days, Search(population), 1, range(1)))
-    return [
-        f"{population:,}",
-        f"{seconds:.3f}",
-        verdict(seconds <= RUN_TARGET_SECONDS),
-        *PAPER_SECONDS[population],
-    ]
+    return [f"{population:,}", f"{seconds:.3f}", *PAPER_SECONDS[population]]
 
 
 def main() -> None:
-    days = cut_windows(read_prices(real_data() / "prices" / "GSK.L_2000_2015.csv"), complete({})["eddie"])[
-        "train"
-    ].days
+    days = cut_windows(read_prices(real_data() / "prices" / "GSK.L_2000_2015.csv"), Eddie())["train"].days
     print(f"Evaluating a last generation on 1,000 days of GSK, on the {Cpu(1)}. Both peers are Python.\n")
-    peers = ["against objects", f"≥ {OBJECT_TARGET} ×", "against NumPy", f"≥ {NUMPY_TARGET} ×"]
+    peers = ["against objects", "against NumPy"]
     print_table(
         ["trees", "mean nodes", "trees a second", *peers], map(partial(evaluator_row, days), PAPER_SECONDS)
     )
     print(f"A whole run of 51 generations on the {Cpu(THREADS)}. The paper's machine was a Core i7-3770K.\n")
-    header = [
-        "trees",
-        "seconds",
-        f"≤ {RUN_TARGET_SECONDS} s",
-        "the paper's EDDIE",
-        "its OpenCL on four cores",
-    ]
+    header = ["trees", "seconds", "the paper's EDDIE", "its OpenCL on four cores"]
     print_table(header, map(partial(run_row, days), PAPER_SECONDS))
 
 

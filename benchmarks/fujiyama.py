@@ -10,11 +10,10 @@ from genewinnow.backends import Cpu
 from genewinnow.studies.fujiyama.engine import Experiment, evolve
 from genewinnow.studies.fujiyama.mutation_speed import time_mutations
 from genewinnow.studies.fujiyama.operators import Operators
-from harness import THREADS, best_seconds, print_table, verdict
+from harness import THREADS, best_seconds, print_table
 from study_target import target_seconds
 
 BITS, POPULATION, RATE = 32, 512, 1.0
-TARGET_RATIO, LIMIT_SECONDS = 100, 180
 
 
 def our_rate(crossover: str) -> float:
@@ -50,10 +49,10 @@ def against_deap() -> None:
         for name, select in (("its own", tools.selRoulette), ("`random.choices`", quick_roulette)):
             theirs = THREADS * deap_rate(crossover, select)
             ratio = ours / theirs
-            figures = (f"{ours:,.0f}", f"{theirs:,.0f}", f"{ratio:,.0f} ×", verdict(ratio >= TARGET_RATIO))
+            figures = (f"{ours:,.0f}", f"{theirs:,.0f}", f"{ratio:,.0f} ×")
             rows.append((crossover, name, *figures))
     header = ["crossover", "DEAP's roulette", f"our generations a second, {THREADS} threads"]
-    print_table([*header, f"DEAP's, one process × {THREADS}", "ratio", f"≥ {TARGET_RATIO} ×"], rows)
+    print_table([*header, f"DEAP's, one process × {THREADS}", "ratio"], rows)
 
 
 def mutation_operators() -> None:
@@ -67,5 +66,5 @@ if __name__ == "__main__":
     mutation_operators()
     seconds = target_seconds("fujiyama")
     work = "the target `fujiyama`: 13 rates × 100 runs cut off at 20,000 generations, assembly and figures"
-    header = ["work", f"seconds on {THREADS} cores", f"at most {LIMIT_SECONDS} s"]
-    print_table(header, [(work, f"{seconds:.0f}", verdict(seconds <= LIMIT_SECONDS))])
+    header = ["work", f"seconds on {THREADS} cores"]
+    print_table(header, [(work, f"{seconds:.0f}")])

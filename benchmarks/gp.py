@@ -1,41 +1,63 @@
-"""The tree GP engine at the paper's size, against Operon, gplearn and its own other builds."""
+"""The tree GP engine under the survival objective, against Operon, gplearn and its own other builds."""
 
 import subprocess
 import time
 import tracemalloc
+from dataclasses import replace
 from functools import partial
+from itertools import count, product
 
 import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from genewinnow.backends import Cpu
 from genewinnow.backends.cpu import instruction_sets
-from genewinnow.gp.engine import Engine
-from genewinnow.gp.parameters import Parameters
-from genewinnow.jobs import peak_mb
+from genewinnow.config.parameters import Parameters
+from genewinnow.config.search import Budget, Models, Pass, Plan
+from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.data.outcome import Outcome
 from genewinnow.paths import ROOT
-from harness import THREADS, best_seconds, print_table, verdict
+from genewinnow.progress import peak_mb
+from genewinnow.search.baselines.rivals import fit_baselines
+from genewinnow.search.gp.engine import Engine
+from genewinnow.search.objective import Objective
+from genewinnow.search.search import quick_search, search
+from genewinnow.search.sizing import QUICK_BUDGET
+from harness import THREADS, best_seconds, print_table
 
-PROBES, PATIENTS, PEER_INPUTS = 1_013_888, 91, 50_000
-POOR = np.arange(PATIENTS) < 21
+PROBES, PATIENTS, PEER_INPUTS, GENES = 1_013_888, 91, 50_000, 5000
 PAPER = Parameters()
+TURNS = 5  # rivals take turns, as the machine's load drifts; each one's best is shown
+# For each number of patients, the programs that Operon is timed on.
+COHORTS = {91: 500_000, 97: 500_000, 200: 500_000, 1000: 300_000, 10_000: 100_000}
 
 
-def noise(probes: int, patients: int = PATIENTS) -> np.ndarray:
+def noise(inputs: int, patients: int = PATIENTS) -> np.ndarray:
     """Simulated deviations, about as spread as real ones."""
-    values = np.random.default_rng(0).standard_normal((probes, patients), np.float32)
+    values = np.random.default_rng(0).standard_normal((inputs, patients), np.float32)
     values *= 0.3
     return values
 
 
-def our_rate(cpu: Cpu, values: np.ndarray, repeats: int) -> tuple[float, float]:
+def objective(patients: int) -> Objective:
+    """Simulated times, of which a third end in an event."""
+    times = np.random.default_rng(1).exponential(size=patients)
+    return Objective(Outcome.survival(times, np.arange(patients) % 3 == 0))
+
+
+def our_rate(
+    cpu: Cpu, values: np.ndarray, parameters: Parameters, repeats: int, together: int = 1
+) -> tuple[float, float]:
     """Programs and GP operations a second. A clone counts as a program, but adds no operations."""
-    engine, runs = Engine(cpu, values, POOR, PAPER), []
-    seconds = best_seconds(lambda: runs.append(engine.run(key=1)), repeats)
-    return PAPER.programs / seconds, runs[0].nodes_evaluated * PATIENTS / seconds
+    patients, runs = values.shape[1], []
+    engine = Engine(cpu, values, objective(patients).answers, parameters)
+    seconds = best_seconds(lambda: runs.extend(engine.runs(range(1, 1 + together))), repeats) / together
+    return parameters.programs / seconds, runs[0].nodes_evaluated * patients / seconds
 
 
-def operon_rate(values: np.ndarray, population: int) -> float:
-    """From a long fit less a short one, so that Operon's set-up does not count against it."""
+def operon_rate(values: np.ndarray, population: int, programs: int) -> float:
+    """A long fit of the residuals less a short one, so that set-up does not count against Operon."""
     from pyoperon.sklearn import SymbolicRegressor
 
     def fit(generations: int) -> tuple[int, float]:
@@ -51,10 +73,10 @@ def operon_rate(values: np.ndarray, population: int) -> float:
             random_state=1,
         )
         started = time.perf_counter()
-        model.fit(np.asfortranarray(values.T), POOR.astype(np.float32))
+        model.fit(np.asfortranarray(values.T), objective(values.shape[1]).residuals.astype(np.float32))
         return model.stats_["evaluation_count"], time.perf_counter() - started
 
-    (few, short), (many, long) = fit(1), fit(1 + 600_000 // population)
+    (few, short), (many, long) = min(fit(1), fit(1)), fit(1 + programs // population)
     return (many - few) / (long - short)
 
 
@@ -64,7 +86,7 @@ def gplearn_rate(values: np.ndarray) -> float:
     model = SymbolicClassifier(
         population_size=5000, generations=4, tournament_size=4, init_depth=(1, 3), n_jobs=1, random_state=1
     )
-    model.fit(values.T, POOR)
+    model.fit(values.T, objective(PATIENTS).answers.poor)
     # One process, doubled: its own parallel mode spends more on copying the population than it gains.
     return THREADS * model.population_size * model.generations / sum(model.run_details_["generation_time"])
 
@@ -79,14 +101,18 @@ def scalar_build() -> Cpu:
 
 def compare_with_peers() -> None:
     values = noise(PROBES)
-    ours = {
-        name: our_rate(Cpu(THREADS, name), values, 1 if name == "portable" else 3)
-        for name in instruction_sets()
-    }
-    fastest, memory = ours[instruction_sets()[-1]][0], peak_mb()
-    one_thread = our_rate(Cpu(1), values, 2)[0]
-    ours["scalar"] = our_rate(scalar_build(), values, 1)
-    operon = max(operon_rate(values[:PEER_INPUTS], population) for population in (1000, 10_000, 100_000))
+    our_rate(Cpu(THREADS), values, PAPER, 1)
+    memory = peak_mb()  # before Operon adds its own
+    builds = {name: (Cpu(THREADS, name), PAPER) for name in instruction_sets()}
+    builds["scalar"] = scalar_build(), replace(PAPER, grid=(2560, 256))
+    ours, one_thread, operon = dict.fromkeys(builds, (0.0, 0.0)), 0.0, 0.0
+    for _ in range(TURNS):
+        for name, (cpu, parameters) in builds.items():
+            ours[name] = max(ours[name], our_rate(cpu, values, parameters, 1))
+        one_thread = max(one_thread, our_rate(Cpu(1), values, PAPER, 1)[0])
+        for population in (1000, 10_000, 100_000):
+            operon = max(operon, operon_rate(values[:PEER_INPUTS], population, 600_000))
+    fastest = ours[instruction_sets()[-1]][0]
     rates = {f"genewinnow, {name}": rate for name, rate in ours.items()}
     rates |= {"Operon, at its best population": (operon, 0), "gplearn": (gplearn_rate(values[:1000]), 0)}
     print_table(
@@ -96,26 +122,107 @@ def compare_with_peers() -> None:
             for name, (programs, nodes) in rates.items()
         ),
     )
-    avx2 = ours.get("avx2", (0, 0))[0]
-    targets = [
-        ("fastest build against Operon", "≥ 50 ×", f"{fastest / operon:.0f} ×", fastest / operon >= 50),
-        ("AVX2 build against Operon", "≥ 30 ×", f"{avx2 / operon:.0f} ×", avx2 / operon >= 30),
-        ("two threads against one", "≥ 1.8 ×", f"{fastest / one_thread:.2f} ×", fastest / one_thread >= 1.8),
+    print_table(
+        ["seconds a run", "two threads against one", "peak memory"],
+        [[f"{PAPER.programs / fastest:.1f}", f"{fastest / one_thread:.2f} ×", f"{memory / 1e3:.2f} GB"]],
+    )
+
+
+def cohort_sizes() -> None:
+    rates = {}
+    for patients, programs in COHORTS.items():
+        values = noise(GENES, patients)
+        ours = our_rate(Cpu(THREADS), values, replace(PAPER, grid=(256, 256)), 2 + 1000 // patients)[0]
+        rates[patients] = ours, max(operon_rate(values, size, programs) for size in (1000, 10_000))
+    at_first = rates[PATIENTS][0] * PATIENTS
+    print_table(
+        [
+            "patients",
+            "million programs a second",
+            "Operon's",
+            "× Operon",
+            f"time a patient, against {PATIENTS}",
+        ],
         (
-            f"peak memory of a run ({PAPER.programs / fastest:.1f} s)",
-            "< 2.5 GB",
-            f"{memory / 1e3:.2f} GB",
-            memory < 2500,
+            [
+                f"{patients:,}",
+                f"{ours / 1e6:.3g}",
+                f"{operon / 1e6:.3g}",
+                f"{ours / operon:.0f}",
+                f"{at_first / (ours * patients):.2f}",
+            ]
+            for patients, (ours, operon) in rates.items()
         ),
-    ]
-    print_table(["work", "target", "measured", ""], ([*row[:3], verdict(row[3])] for row in targets))
+    )
+
+
+def grid_sizes() -> None:
+    values, grids = noise(GENES), {PAPER.grid: 1, (256, 256): 4, (64, 64): 4}  # runs in a call
+    rates = {grid: [0.0, 0.0] for grid in grids}
+    for _, (grid, runs), place in product(range(TURNS), grids.items(), range(2)):
+        cpu, repeats = Cpu((THREADS, 1)[place]), 2 if runs == 1 else 10
+        rate = our_rate(cpu, values, replace(PAPER, grid=grid), repeats, runs)[0]
+        rates[grid][place] = max(rates[grid][place], rate)
+    print_table(
+        ["grid", "million programs a second", "share of the largest's", "on one thread", "share"],
+        (
+            [
+                f"{width} × {height}",
+                f"{two / 1e6:.3g}",
+                f"{two / rates[PAPER.grid][0]:.2f}",
+                f"{one / 1e6:.3g}",
+                f"{one / rates[PAPER.grid][1]:.2f}",
+            ]
+            for (width, height), (two, one) in rates.items()
+        ),
+    )
+
+
+def small_searches(features: int = 20_000, patients: int = 200) -> None:
+    """On one thread, as folds and permutations run."""
+    names = pd.RangeIndex(features).astype(str)
+    training, aim = FeatureMatrix(noise(features, patients), names, names[:patients]), objective(patients)
+    small = Budget(grid=(256, 256), tile=32, passes=[Pass(runs=4, top=50)])
+    seeds, rows = count(), []
+
+    class TimedCpu(Cpu):
+        seconds = 0.0
+
+        def call(self, *arguments):
+            started, found = time.perf_counter(), super().call(*arguments)
+            TimedCpu.seconds += time.perf_counter() - started
+            return found
+
+    def with_baselines(*arguments) -> None:
+        search(*arguments)
+        fit_baselines(training, np.arange(patients), aim.outcome, aim, pd.DataFrame(), 8, 1)
+
+    for name, run, budget, repeats in (
+        ("five runs of 256 × 256", search, small, 5),
+        ("the same, and all baselines", with_baselines, small, 5),
+        ("a permutation's", quick_search, QUICK_BUDGET, 20),
+    ):
+        TimedCpu.seconds, started = 0.0, time.perf_counter()
+        with threadpool_limits(1):
+            for _ in range(repeats):
+                run(
+                    training,
+                    aim,
+                    Plan(PAPER, (), Models(), next(seeds)).resized(budget),
+                    TimedCpu(),
+                    ["compact"],
+                    [],
+                )
+        seconds = time.perf_counter() - started
+        rows.append([name, f"{1e3 * seconds / repeats:.0f}", f"{1 - TimedCpu.seconds / seconds:.0%}"])
+    print_table(["search", "milliseconds", "outside the engine"], rows)
 
 
 def scaling() -> None:
     def cost(probes: int = 100_000, patients: int = PATIENTS, rows: int = 205) -> tuple[float, int]:
-        values, poor = noise(probes, patients), np.arange(patients) % 4 == 0
-        tracemalloc.start()  # NumPy owns all of the engine's memory but a few kB a thread
-        engine = Engine(Cpu(THREADS), values, poor, Parameters(grid=(2560, rows)))
+        values, answers = noise(probes, patients), objective(patients).answers
+        tracemalloc.start()  # NumPy owns all of the engine's memory but 100 kB a thread
+        engine = Engine(Cpu(THREADS), values, answers, Parameters(grid=(2560, rows)))
         seconds = best_seconds(partial(engine.run, 1), 2)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
@@ -123,16 +230,15 @@ def scaling() -> None:
 
     base = np.array(cost())
     larger = {"patients": cost(patients=910), "probes": cost(probes=1_000_000), "population": cost(rows=2050)}
-    ratios = {name: np.array(value) / base for name, value in larger.items()}
     print_table(
-        ["ten times the", "time", "memory", "target: ≤ 12 ×"],
-        (
-            [name, f"{both[0]:.1f} ×", f"{both[1]:.1f} ×", verdict(both.max() <= 12)]
-            for name, both in ratios.items()
-        ),
+        ["ten times the", "time", "memory"],
+        ([name, *(f"{ratio:.1f} ×" for ratio in both / base)] for name, both in larger.items()),
     )
 
 
 if __name__ == "__main__":
     compare_with_peers()
+    cohort_sizes()
+    grid_sizes()
+    small_searches()
     scaling()

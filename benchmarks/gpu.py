@@ -8,7 +8,7 @@ from pathlib import Path
 from genewinnow.backends import Cpu
 from genewinnow.backends.choice import compare_with_cpu
 from genewinnow.backends.gpu import open_gpu
-from genewinnow.commands.doctor import device_checks
+from genewinnow.cli.doctor import device_checks
 from genewinnow.errors import GenewinnowError
 from harness import best_seconds, print_table
 

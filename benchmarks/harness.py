@@ -24,10 +24,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     print()
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
 def real_data() -> Path:
     if folder := os.environ.get("GENEWINNOW_TEST_DATA"):
         return Path(folder)

@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 
 from genewinnow.backends import Cpu
-from genewinnow.settings import complete
+from genewinnow.config.lgp import Lgp
 from genewinnow.studies.lgp.engine import Cases, Search, evaluate, evolve
 from genewinnow.studies.lgp.problems import Problem, load_problem, sextic
 from genewinnow.studies.lgp.text import without_dead_code
-from harness import THREADS, best_seconds, print_table, real_data, verdict
+from harness import THREADS, best_seconds, print_table, real_data
 
-TARGET, POPULATIONS = 20, (10, 1000, 4000)
+POPULATIONS = (10, 1000, 4000)
 PAPER_SECONDS = {"sextic": (29.4, 31.8, 99.4), "classification": (147.7, 149.6, 453.6)}  # Table 2, PC CPU
 OPERATIONS = (np.add, np.subtract, np.multiply, lambda left, right: np.where(right == 0, 1, left / right))
 
@@ -50,7 +50,7 @@ def interpreter_row(problem: Problem) -> list[object]:
         assert numpy_hits(listed, cases) == evaluate(cpu, cases, programs).tolist()
         ratios.append(best_seconds(partial(numpy_hits, listed, cases), repeats=5) / ours)
     rate = f"{len(programs) / ours:,.0f}"
-    return [problem.name, rate, f"{ratios[0]:.0f} ×", verdict(ratios[0] >= TARGET), f"{ratios[1]:.0f} ×"]
+    return [problem.name, rate, f"{ratios[0]:.0f} ×", f"{ratios[1]:.0f} ×"]
 
 
 def trial_rows(problem: Problem) -> list[list[object]]:
@@ -62,15 +62,9 @@ def trial_rows(problem: Problem) -> list[list[object]]:
 
 
 def main() -> None:
-    ecoli = load_problem("classification", real_data() / "ecoli" / "ecoli.data", complete({})["lgp"], 1)
+    ecoli = load_problem("classification", real_data() / "ecoli" / "ecoli.data", Lgp(), 1)
     print(f"Scoring {POPULATIONS[-1]:,} evolved programs on the {Cpu(1)}; classification is Ecoli.\n")
-    header = [
-        "problem",
-        "programs a second",
-        "against NumPy",
-        f"≥ {TARGET} ×",
-        "against NumPy without dead code",
-    ]
+    header = ["problem", "programs a second", "against NumPy", "against NumPy without dead code"]
     print_table(header, map(interpreter_row, (sextic(), ecoli)))
     print(f"A whole trial of 50 generations on the {Cpu(THREADS)}. The paper's machine was an Athlon 64.\n")
     print_table(["problem", "population", "seconds", "the paper's"], trial_rows(sextic()) + trial_rows(ecoli))

@@ -10,11 +10,10 @@ from pathlib import Path
 from genewinnow.backends import Cpu
 from genewinnow.studies.tiles.engine import NON_DETERMINISTIC, Survey, Task
 from genewinnow.studies.tiles.spaces import Space
-from harness import THREADS, best_seconds, print_table, verdict
+from harness import THREADS, best_seconds, print_table
 from study_target import target_seconds
 
 SPACE = Space(2, 8)
-TARGET_RATIO, LIMIT_SECONDS = 3, 60
 
 
 def survey(space: Space, task: Task) -> int:
@@ -36,22 +35,20 @@ def against_plain_loop(folder: Path) -> None:
         ours = time.perf_counter() - started
         rates = (f"{SPACE.genomes / seconds / 1e6:.2f}" for seconds in (ours, plain))
         ratio = plain / ours
-        rows.append(
-            (name, *rates, f"{ratio:.1f} ×", verdict(ratio >= TARGET_RATIO), f"{found:,} and {theirs:,}")
-        )
+        rows.append((name, *rates, f"{ratio:.1f} ×", f"{found:,} and {theirs:,}"))
     header = ["every genome of S(2,8)", f"ours, {THREADS} threads (million a second)", "plain loop, 1 thread"]
-    print_table([*header, "ratio", f"≥ {TARGET_RATIO} ×", "passed by each"], rows)
+    print_table([*header, "ratio", "passed by each"], rows)
 
 
 def three_spaces() -> None:
     rows = []
     for space in map(Space.named, ("S2_8", "S3_8_subset32", "S3_8")):
         seconds = best_seconds(partial(survey, space, Task.CLASSES), repeats=1)
-        rows.append((f"classifying {space.title} by symmetry", f"{seconds:.2f}", ""))
+        rows.append((f"classifying {space.title} by symmetry", f"{seconds:.2f}"))
     seconds = target_seconds("tiles")
     everything = "the target `tiles`: those three, with robustness, false passes and figures"
-    rows.append((everything, f"{seconds:.0f}", verdict(seconds < LIMIT_SECONDS)))
-    print_table(["work", f"seconds on {THREADS} cores", f"under {LIMIT_SECONDS} s"], rows)
+    rows.append((everything, f"{seconds:.0f}"))
+    print_table(["work", f"seconds on {THREADS} cores"], rows)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,14 @@
 # The offline demo: a simulated cohort, run through the whole chain. config/README.md explains every key.
 outdir: results/demo
+design: cv
 
 cohort:
   simulate: {patients: 200, side: 96, probes: 4}
 
-split:
-  balance: [tumor size, ER status, PgR status]
-
-gp:
-  grid: [256, 256]
-  tile: 32
-  passes: [{runs: 30, min_uses: 2}, {runs: 20, top: 8}]
+evaluate:
+  clinical: [tumor size, ER status, PgR status]
+  horizon: [3, 6]
+  permutations: 19 # the fewest that can show a signal; the default of 99 takes longer
 
 la:
   top: 100

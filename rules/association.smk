@@ -1,8 +1,8 @@
-from genewinnow.association.wiring import ScanFiles, job_minutes
+from genewinnow.pipeline.association import ScanFiles, block_threads, job_minutes
 
 SCANS = ScanFiles(settings, checkpoints)
 SCAN = OUT / "la/{scan}"
-LA_CODE = code_version("association", "kernels/la", "kernels/common")
+SCAN_PLAN = [SCAN / "work" / name for name in ("plan.json", "members.tsv", "scores.npy", "bundles.npy")]
 
 
 wildcard_constraints:
@@ -23,10 +23,9 @@ rule la_check:
         mem_mb=growing(1500, 2),
         runtime=growing(10),
     params:
-        scan=SCANS.scan,
-        code=LA_CODE,
-    script:
-        "../scripts/la_check.py"
+        **job("la_plan", settings=SCANS.scan),
+    run:
+        launch(locals())
 
 
 checkpoint la_plan:
@@ -34,10 +33,7 @@ checkpoint la_plan:
         unpack(SCANS.data),
         unpack(SCANS.winnowing),
     output:
-        plan=SCAN / "work/plan.json",
-        members=SCAN / "work/members.tsv",
-        scores=SCAN / "work/scores.npy",
-        bundles=SCAN / "work/bundles.npy",
+        work=SCAN_PLAN,
     log:
         LOGS / "la/{scan}/plan.log",
     priority: 50
@@ -46,61 +42,84 @@ checkpoint la_plan:
         mem_mb=growing(1500, 2),
         runtime=growing(10, 0.01),
     params:
-        scan=SCANS.scan,
-        limits=SCANS.limits,
-        code=LA_CODE,
-    script:
-        "../scripts/la_plan.py"
+        **job(
+            "la_plan",
+            settings=SCANS.scan,
+            **settings.la.model_dump(include={"winnowed_limit", "max_triplets", "triplets_per_job"}),
+        ),
+    run:
+        launch(locals())
 
 
 rule la_block:
     input:
-        **rules.la_plan.output,
+        work=SCAN_PLAN,
     output:
         hits=SCAN / "work/block_{block}.npy",
     log:
         LOGS / "la/{scan}/block_{block}.log",
-    threads: MAX_THREADS
+    threads: block_threads(ENGINE_THREADS)
     resources:
         **GPU,
-        mem_mb=growing(1000 + settings["la"]["top"] // 250, 2),
-        runtime=job_minutes,
+        mem_mb=growing(1000 + settings.la.top // 250, 2),
+        runtime=engine_minutes(settings, job_minutes),
     params:
-        top=settings["la"]["top"],
-        code=LA_CODE,
-    script:
-        "../scripts/la_block.py"
+        **job("la_block", top=settings.la.top),
+    run:
+        launch(locals())
 
 
 rule la_results:
     input:
         unpack(SCANS.data),
-        **rules.la_plan.output,
+        work=SCAN_PLAN,
         blocks=SCANS.blocks,
     output:
-        triplets=SCAN / "triplets.tsv",
-        summary=SCAN / "summary.json",
-        plots=report(
-            directory(SCAN / "plots"),
-            patterns=["{figure}.svg"],
-            caption="../workflow/report/association.rst",
-            category="Liquid Association",
-            subcategory="{scan}",
-        ),
+        files=[
+            SCAN / "triplets.tsv",
+            SCAN / "summary.json",
+            shown(
+                directory(SCAN / "plots"),
+                "association",
+                "Liquid Association",
+                patterns=["{figure}.svg"],
+                subcategory="{scan}",
+            ),
+        ],
     log:
         LOGS / "la/{scan}/results.log",
     threads: 1
     resources:
-        mem_mb=growing(1500 + settings["la"]["top"] // 500, 1),
-        runtime=growing(15 + settings["la"]["top"] // 20000),
+        mem_mb=growing(1500 + settings.la.top // 500, 1),
+        runtime=growing(15 + settings.la.top // 20000),
     params:
-        scan=SCANS.scan,
-        top=settings["la"]["top"],
-        plots=settings["la"]["plots"],
-        simulated=SIMULATED,
-        code=code_version("association", "figures.py"),
-    script:
-        "../scripts/la_results.py"
+        **job(
+            "la_results",
+            settings=SCANS.scan,
+            top=settings.la.top,
+            drawn=settings.la.plots,
+            simulated=SIMULATED,
+        ),
+    run:
+        launch(locals())
 
 
 LA_RESULTS = expand(rules.la_results.output, scan=SCANS.names)
+
+
+rule la_page:
+    input:
+        results=LA_RESULTS,
+    output:
+        page=OUT / "la/report.html",
+        genes=OUT / "la/genes.tsv",
+    log:
+        LOGS / "la/page.log",
+    threads: 1
+    resources:
+        mem_mb=growing(1500 + settings.la.top // 200),
+        runtime=growing(10),
+    params:
+        **job("la_page", scans=SCANS.names, simulated=SIMULATED),
+    run:
+        launch(locals())

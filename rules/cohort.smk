@@ -1,10 +1,16 @@
-from genewinnow.cohort import wiring as cohort_wiring
-from genewinnow.geo.records import forget_lost_downloads
+from genewinnow.pipeline.cohort import (
+    cache_of,
+    checked_files,
+    has_downloads,
+    require_outcome,
+    source_of,
+    studies_of,
+)
+from genewinnow.pipeline.downloads import forget_lost_downloads
 
-COHORT_SETTINGS = cohort_wiring.cohort_settings(settings)
-SPLIT_RESULTS = [OUT / "split/split.tsv", OUT / "split/balance.tsv"]
+SOURCE, STUDIES = source_of(settings), studies_of(settings)
 # An input of every rule that reads files in the cache.
-DOWNLOADS = [OUT / "cohort/downloads.json"] if cohort_wiring.is_series(settings) else []
+DOWNLOADS = OUT / "cohort/downloads.json" if has_downloads(settings) else []
 
 if workflow.is_main_process:
     forget_lost_downloads(OUT)
@@ -13,7 +19,7 @@ if workflow.is_main_process:
 rule download_series:
     input:
         simulated=[OUT / "simulated/truth.json"] if SIMULATED else [],
-        own=lambda wildcards: cohort_wiring.checked_files(settings),
+        own=lambda wildcards: checked_files(settings),
     output:
         files=OUT / "cohort/downloads.json",
     log:
@@ -24,47 +30,40 @@ rule download_series:
         mem_mb=growing(1000),
         runtime=growing(240),
     params:
-        cohort=COHORT_SETTINGS,
-        cache=lambda wildcards: str(cohort_wiring.mirror_and_cache(settings)[1]),
-        code=code_version("geo", *cohort_wiring.CODE),
-    script:
-        "../scripts/download_series.py"
+        **job("download", source=SOURCE, studies=STUDIES, cache=cache_of(settings)),
+    run:
+        launch(locals())
 
 
 checkpoint inventory:
     input:
         downloads=DOWNLOADS,
-        own=lambda wildcards: cohort_wiring.checked_files(settings),
+        own=lambda wildcards: checked_files(settings),
     output:
-        summary=OUT / "cohort/cohort.json",
-        samples=OUT / "cohort/samples.tsv",
-        chips=OUT / "cohort/chips.tsv",
-        clinical=OUT / "cohort/clinical.tsv",
-        expression=directory(OUT / "cohort/expression"),
+        cohort=[*COHORT[:-1], directory(COHORT.expression)],
     log:
         LOGS / "inventory.log",
     threads: MAX_THREADS
     resources:
-        mem_mb=growing(2500, per_input_mb=0 if "chips" in COHORT_SETTINGS else 5),
+        mem_mb=growing(2500, per_input_mb=0 if SOURCE.chips else 5),
         runtime=growing(30, per_input_mb=0.01),
     params:
-        cohort=COHORT_SETTINGS,
-        code=code_version("formats/cel.py", *cohort_wiring.CODE),
-    script:
-        "../scripts/inventory.py"
+        **job(
+            "studies_inventory" if STUDIES else "inventory",
+            source=STUDIES or SOURCE,
+            stamps=lambda wildcards: stamps(checked_files(settings)),
+        ),
+    run:
+        launch(locals())
 
 
 rule split_patients:
     input:
-        outcome=lambda wildcards: cohort_wiring.require_outcome(settings),
-        summary=OUT / "cohort/cohort.json",
-        samples=OUT / "cohort/samples.tsv",
-        clinical=OUT / "cohort/clinical.tsv",
+        outcome=lambda wildcards: require_outcome(settings),
+        cohort=COHORT,
     output:
-        split=OUT / "split/split.tsv",
-        balance=report(
-            OUT / "split/balance.tsv", caption="../workflow/report/balance.rst", category="Patients"
-        ),
+        split=SPLIT,
+        balance=[] if settings.is_cv else shown(OUT / "split/balance.tsv", "balance", "Patients"),
     log:
         LOGS / "split.log",
     threads: 1
@@ -72,9 +71,34 @@ rule split_patients:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        outcome=settings["outcome"],
-        split=settings["split"],
-        seed=settings["seed"],
-        code=code_version("cohort"),
-    script:
-        "../scripts/split.py"
+        **job(
+            "split",
+            limits=settings.outcome,
+            halves=None if settings.is_cv else settings.split,
+            seed=settings.seed,
+        ),
+    run:
+        launch(locals())
+
+
+# Before the search, so that too few events stop a run early.
+checkpoint draw_folds:
+    input:
+        cohort=COHORT,
+        split=SPLIT,
+    output:
+        folds=OUT / "split/folds.tsv",
+    log:
+        LOGS / "draw_folds.log",
+    priority: 2
+    threads: 1
+    resources:
+        mem_mb=growing(500),
+        runtime=growing(5),
+    params:
+        **job("split", rules=settings.cv, objective=settings.learning.objective, seed=settings.seed),
+    run:
+        launch(locals())
+
+
+SPLIT_RESULTS = [*rules.split_patients.output, *(rules.draw_folds.output if settings.is_cv else [])]

@@ -1,36 +1,55 @@
-from genewinnow.studies.eddie import wiring as eddie_wiring
+from genewinnow.pipeline import eddie as eddie_jobs
 
 EDDIE = OUT / "eddie" / "{stock}"
-EDDIE_CODE = code_version(
-    "studies/eddie", "kernels/eddie", "kernels/common", "formats/prices.py", "formats/dates.py"
+EDDIE_RESULTS = lambda _: expand(
+    [EDDIE / "summary.json", EDDIE / "times.tsv"], stock=eddie_jobs.stocks(settings.eddie)
 )
-EDDIE_RESULTS = lambda _: expand(EDDIE / "summary.json", stock=eddie_wiring.stocks(settings["eddie"]))
 
 
 rule eddie_stock:
     input:
-        prices=lambda wildcards: eddie_wiring.price_files(settings["eddie"], wildcards.stock),
+        prices=lambda wildcards: eddie_jobs.price_file(settings.eddie, wildcards.stock),
     output:
         summary=EDDIE / "summary.json",
         tables=[EDDIE / f"{name}.tsv" for name in ("runs", "rates", "signals", "convergence")],
         texts=[EDDIE / "best_tree.txt", EDDIE / "trees.txt"],
-        pictures=report(
-            [EDDIE / f"{name}.png" for name in eddie_wiring.FIGURES],
-            caption="../workflow/report/eddie.rst",
-            category="EDDIE",
-            subcategory="{stock}",
+        pictures=shown(
+            [EDDIE / f"{name}.png" for name in eddie_jobs.FIGURES], "eddie", "EDDIE", subcategory="{stock}"
         ),
-        vectors=[EDDIE / f"{name}.svg" for name in eddie_wiring.FIGURES],
+        vectors=[EDDIE / f"{name}.svg" for name in eddie_jobs.FIGURES],
     log:
         LOGS / "eddie" / "{stock}.log",
+    threads: ENGINE_THREADS
+    resources:
+        **GPU,
+        mem_mb=growing(eddie_jobs.memory_mb(settings.eddie)),
+        runtime=engine_minutes(settings, growing(eddie_jobs.minutes(settings.eddie))),
+    params:
+        **job("eddie", settings=settings.eddie.model_dump(exclude={"prices"}), seed=settings.seed),
+    run:
+        launch(locals())
+
+
+rule eddie_time:
+    input:
+        prices=lambda wildcards: eddie_jobs.price_file(settings.eddie, wildcards.stock),
+        results_first=EDDIE / "summary.json",
+    output:
+        table=EDDIE / "times.tsv",
+        figure=[EDDIE / "times.png", EDDIE / "times.svg"],
+    log:
+        LOGS / "eddie" / "{stock}.times.log",
     threads: MAX_THREADS
     resources:
         **GPU,
-        mem_mb=growing(eddie_wiring.memory_mb(settings["eddie"])),
-        runtime=growing(eddie_wiring.minutes(settings["eddie"])),
+        mem_mb=growing(eddie_jobs.memory_mb(eddie_jobs.as_timed(settings.eddie))),
+        runtime=growing(eddie_jobs.minutes(eddie_jobs.as_timed(settings.eddie))),
     params:
-        settings={key: value for key, value in settings["eddie"].items() if key != "prices"},
-        seed=settings["seed"],
-        code=EDDIE_CODE,
-    script:
-        "../scripts/eddie.py"
+        **job(
+            "eddie",
+            settings=settings.eddie.model_dump(exclude={"prices", "runs", "population"}),
+            seed=settings.seed,
+            device=settings.device,
+        ),
+    run:
+        launch(locals())

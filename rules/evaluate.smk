@@ -1,62 +1,57 @@
-from genewinnow.models import MODEL_NAMES
-from genewinnow.survival import wiring as evaluation
-
-EVALUATE_CODE = code_version("survival", "models/model.py", "gp/formula.py", "figures.py")
-
-
+# Before the search, so that a wrong column name in evaluate.clinical stops a run early.
 rule fit_baselines:
     input:
-        matrix=OUT / "features/matrix.npy",
-        split=OUT / "split/split.tsv",
-        clinical=OUT / "cohort/clinical.tsv",
-        cohort=OUT / "cohort/cohort.json",
+        **FINAL_FOLD,
     output:
-        folder=directory(OUT / "evaluate/baselines"),
+        scores=[OUT / "evaluate/baselines/predictions.tsv", OUT / "evaluate/baselines/curves.json"],
+        covariates=OUT / "evaluate/baselines/covariates.tsv",
+        summary=OUT / "evaluate/baselines/summary.json",
     log:
         LOGS / "evaluate/fit_baselines.log",
-    # Before the search, so that a wrong column name in evaluate.clinical stops a run early.
     priority: 1
     threads: 1
     resources:
-        mem_mb=growing(1000, 2),
-        runtime=growing(10),
+        mem_mb=growing(1000, 3),
+        runtime=growing(10, 0.02),
     params:
-        columns=evaluation.clinical_columns(settings),
-        code=code_version("survival/baselines", "survival/covariates.py", "cohort/covariates.py"),
-    script:
-        "../scripts/fit_baselines.py"
+        **job(
+            "baselines", learning=settings.learning, size=settings.models.compact_inputs, seed=settings.seed
+        ),
+    run:
+        launch(locals())
+
+
+JUDGED = {
+    **FINAL_FOLD,
+    "models": MODELS,
+    "inner_scores": rules.models.output.inner_scores,
+    "baselines": rules.fit_baselines.output.scores,
+    "described": rules.fit_baselines.output.summary,
+    "out_of_fold": rules.gather_folds.output.out_of_fold if settings.is_cv else [],
+    "permutation_test": (
+        rules.summarise_permutations.output.test if settings.is_cv and settings.permutations else []
+    ),
+}
+JUDGED_SETTINGS = {
+    "learning": settings.learning,
+    "headline": settings.models.headline,
+    "horizons": settings.horizons,
+    "simulated": SIMULATED,
+    "seed": settings.seed,
+}
 
 
 rule assess_models:
     input:
-        models=[OUT / f"model/{name}.json" for name in (*MODEL_NAMES, *settings["evaluate"]["given"])],
-        baselines=rules.fit_baselines.output.folder,
-        matrix=OUT / "features/matrix.npy",
-        split=OUT / "split/split.tsv",
+        **JUDGED,
+        fold_random=rules.gather_folds.output.random if settings.is_cv else [],
     output:
         predictions=OUT / "evaluate/predictions.tsv",
-        metrics=report(
-            OUT / "evaluate/metrics.tsv", caption="../workflow/report/metrics.rst", category="Evidence"
-        ),
-        verdict=report(
-            OUT / "evaluate/verdict.json", caption="../workflow/report/verdict.rst", category="Evidence"
-        ),
-        tables=[OUT / f"evaluate/{name}.tsv" for name in ("comparisons", "random_signatures", "calibration")],
-        curves=report(
-            directory(OUT / "evaluate/curves"),
-            patterns=["{curve}.svg"],
-            caption="../workflow/report/curves.rst",
-            category="Curves",
-        ),
-        comparison=report(
-            OUT / "evaluate/comparison.svg", caption="../workflow/report/comparison.rst", category="Evidence"
-        ),
-        calibration=report(
-            OUT / "evaluate/calibration.svg",
-            caption="../workflow/report/calibration.rst",
-            category="Evidence",
-        ),
-        png=[OUT / "evaluate/comparison.png", OUT / "evaluate/calibration.png"],
+        metrics=shown(OUT / "evaluate/metrics.tsv", "metrics", "Evidence"),
+        verdict=shown(OUT / "evaluate/verdict.json", "verdict", "Evidence"),
+        comparisons=OUT / "evaluate/comparisons.tsv",
+        random=OUT / "evaluate/random_signatures.tsv",
+        comparison_figure=pictures(OUT / "evaluate/comparison", "comparison", "Evidence"),
     log:
         LOGS / "evaluate/assess_models.log",
     threads: 1
@@ -64,10 +59,34 @@ rule assess_models:
         mem_mb=growing(2000, 1),
         runtime=growing(15),
     params:
-        options=evaluation.options(settings),
-        code=EVALUATE_CODE,
-    script:
-        "../scripts/assess_models.py"
+        **job("assess", **JUDGED_SETTINGS, randoms=settings.evaluate.random_signatures),
+    run:
+        launch(locals())
 
 
-EVALUATE_RESULTS = [*rules.fit_baselines.output, *rules.assess_models.output]
+rule draw_exhibits:
+    input:
+        **JUDGED,
+        genes=ANNOTATION,
+    output:
+        patients=shown(OUT / "evaluate/patients.tsv", "patients", "Evidence"),
+        curves=shown(directory(OUT / "evaluate/curves"), "curves", "Curves", patterns=["{curve}.svg"]),
+        calibration=[*exhibit("calibration"), OUT / "evaluate/calibration.png"],
+        roc=exhibit("roc"),
+        decision_curve=exhibit("decision_curve"),
+        cox=exhibit("cox"),
+        nomogram=exhibit("nomogram"),
+        risk_scores=exhibit("risk_scores"),
+    log:
+        LOGS / "evaluate/draw_exhibits.log",
+    threads: 1
+    resources:
+        mem_mb=growing(2000, 1),
+        runtime=growing(15),
+    params:
+        **job("exhibits", **JUDGED_SETTINGS),
+    run:
+        launch(locals())
+
+
+EVALUATE_RESULTS = [*rules.fit_baselines.output, *rules.assess_models.output, *rules.draw_exhibits.output]

@@ -1,9 +1,6 @@
-from genewinnow.studies.fujiyama.wiring import FujiyamaWiring
+from genewinnow.pipeline.fujiyama import FujiyamaJobs
 
-FUJIYAMA = FujiyamaWiring(settings["fujiyama"], OUT / "fujiyama")
-FUJIYAMA_CODE = code_version(
-    "studies/fujiyama", "formats/shapes.py", "kernels/fujiyama", "kernels/assembly", "kernels/common"
-)
+FUJIYAMA = FujiyamaJobs(settings.fujiyama, OUT / "fujiyama")
 
 
 rule climb_fujiyama:
@@ -11,17 +8,15 @@ rule climb_fujiyama:
         runs=OUT / "fujiyama/parts/{crossover}-{first}-to-{last}.tsv",
     log:
         LOGS / "fujiyama/{crossover}-{first}-to-{last}.log",
-    threads: MAX_THREADS
+    threads: ENGINE_THREADS
     resources:
         **GPU,
         mem_mb=growing(FUJIYAMA.weight_mb),
-        runtime=growing(60),
+        runtime=engine_minutes(settings, growing(60)),
     params:
-        search=FUJIYAMA.weight_search,
-        seed=settings["seed"],
-        code=FUJIYAMA_CODE,
-    script:
-        "../scripts/climb_fujiyama.py"
+        **job("climb", search=FUJIYAMA.weight_search, seed=settings.seed),
+    run:
+        launch(locals())
 
 
 rule summarise_fujiyama:
@@ -32,11 +27,7 @@ rule summarise_fujiyama:
         medians=OUT / "fujiyama/times.tsv",
         summary=OUT / "fujiyama/summary.json",
         figure=[
-            report(
-                OUT / "fujiyama/times.png",
-                caption="../workflow/report/fujiyama_times.rst",
-                category="Genetic algorithm",
-            ),
+            shown(OUT / "fujiyama/times.png", "fujiyama_times", "Genetic algorithm"),
             OUT / "fujiyama/times.svg",
         ],
     log:
@@ -46,13 +37,15 @@ rule summarise_fujiyama:
         mem_mb=growing(500, per_input_mb=10),
         runtime=growing(15),
     params:
-        cut_off=settings["fujiyama"]["generations"],
-        goal=settings["fujiyama"]["goal"],
-        bootstrap=settings["fujiyama"]["bootstrap"],
-        seed=settings["seed"],
-        code=FUJIYAMA_CODE,
-    script:
-        "../scripts/summarise_fujiyama.py"
+        **job(
+            "fujiyama",
+            cut_off=settings.fujiyama.generations,
+            goal=settings.fujiyama.goal,
+            bootstrap=settings.fujiyama.bootstrap,
+            seed=settings.seed,
+        ),
+    run:
+        launch(locals())
 
 
 rule time_mutation:
@@ -66,9 +59,9 @@ rule time_mutation:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        code=FUJIYAMA_CODE,
-    script:
-        "../scripts/time_mutation.py"
+        **job("fujiyama"),
+    run:
+        launch(locals())
 
 
 rule evolve_tile_sets:
@@ -76,24 +69,23 @@ rule evolve_tile_sets:
         runs=OUT / "fujiyama/assembly/{target}/runs.tsv",
         history=OUT / "fujiyama/assembly/{target}/history.tsv",
         figure=[
-            report(
-                OUT / "fujiyama/assembly/{target}/progress.png",
-                caption="../workflow/report/fujiyama_assembly.rst",
-                category="Genetic algorithm",
-            ),
+            shown(OUT / "fujiyama/assembly/{target}/progress.png", "fujiyama_assembly", "Genetic algorithm"),
             OUT / "fujiyama/assembly/{target}/progress.svg",
         ],
     log:
         LOGS / "fujiyama/assembly/{target}.log",
-    threads: MAX_THREADS
+    threads: ENGINE_THREADS
     resources:
         **GPU,
         mem_mb=growing(FUJIYAMA.assembly_mb),
-        runtime=growing(60),
+        runtime=engine_minutes(settings, growing(60)),
     params:
-        search=FUJIYAMA.assembly_search,
-        runs_at_once=settings["fujiyama"]["runs_per_job"],
-        seed=settings["seed"],
-        code=FUJIYAMA_CODE,
-    script:
-        "../scripts/evolve_tile_sets.py"
+        **job(
+            "fujiyama",
+            search=settings.fujiyama.assembly.model_dump(exclude={"targets"}),
+            wanted=FUJIYAMA.target,
+            runs_at_once=settings.fujiyama.runs_per_job,
+            seed=settings.seed,
+        ),
+    run:
+        launch(locals())

@@ -1,12 +1,11 @@
-from genewinnow.studies.lgp import wiring as lgp_wiring
+from genewinnow.pipeline import lgp as lgp_jobs
 
 LGP = OUT / "lgp"
 LGP_PROBLEM = LGP / "{problem}"
-LGP_CODE = code_version("studies/lgp", "kernels/lgp", "kernels/common")
-LGP_TIMED = settings["lgp"]["compare_backends"]
+LGP_TIMED = settings.lgp.compare_backends
 LGP_RESULTS = [
     LGP / "trials.tsv",
-    lambda _: lgp_wiring.results(settings["lgp"], LGP, "backends.tsv") if LGP_TIMED else [],
+    lambda _: lgp_jobs.results(settings.lgp, LGP, "backends.tsv") if LGP_TIMED else [],
 ]
 
 
@@ -21,75 +20,77 @@ rule lgp_download:
         mem_mb=growing(500),
         runtime=growing(30),
     params:
-        address=lambda wildcards: settings["lgp"][wildcards.problem],
-        cache=settings["cache"],
-    script:
-        "../scripts/lgp_download.py"
+        **job(
+            "lgp_download",
+            address=lambda wildcards: getattr(settings.lgp, wildcards.problem),
+            cache=settings.cache,
+        ),
+    run:
+        launch(locals())
 
 
 rule lgp_problem:
     input:
-        table=lambda wildcards: lgp_wiring.table_files(settings["lgp"], wildcards.problem, LGP),
+        table=lambda wildcards: lgp_jobs.table_file(settings.lgp, wildcards.problem, LGP),
     output:
         trials=LGP_PROBLEM / "trials.tsv",
         summary=LGP_PROBLEM / "summary.tsv",
         convergence=LGP_PROBLEM / "convergence.tsv",
         program=LGP_PROBLEM / "best_program.txt",
-        pictures=report(
+        pictures=shown(
             [LGP_PROBLEM / "convergence.png", LGP_PROBLEM / "textures.png"],
-            caption="../workflow/report/lgp.rst",
-            category="Linear GP",
+            "lgp",
+            "Linear GP",
             subcategory="{problem}",
         ),
         vectors=[LGP_PROBLEM / "convergence.svg", LGP_PROBLEM / "textures.svg"],
     log:
         LOGS / "lgp" / "{problem}.log",
-    threads: MAX_THREADS
+    threads: ENGINE_THREADS
     resources:
         **GPU,
-        mem_mb=growing(lgp_wiring.memory_mb(settings["lgp"]), per_input_mb=40),
-        runtime=growing(lgp_wiring.minutes(settings["lgp"]), per_input_mb=10),
+        mem_mb=growing(lgp_jobs.memory_mb(settings.lgp), per_input_mb=40),
+        runtime=engine_minutes(settings, growing(lgp_jobs.minutes(settings.lgp), per_input_mb=10)),
     params:
-        settings=lambda wildcards: lgp_wiring.settings_of(settings["lgp"], wildcards.problem),
-        seed=settings["seed"],
-        code=LGP_CODE,
-    script:
-        "../scripts/lgp_problem.py"
+        **job(
+            "lgp",
+            settings=lambda wildcards: lgp_jobs.settings_of(settings.lgp, wildcards.problem),
+            seed=settings.seed,
+        ),
+    run:
+        launch(locals())
 
 
 rule lgp_time:
     input:
-        table=lambda wildcards: lgp_wiring.table_files(settings["lgp"], wildcards.problem, LGP),
+        table=lambda wildcards: lgp_jobs.table_file(settings.lgp, wildcards.problem, LGP),
         results_first=LGP_PROBLEM / "trials.tsv",
     output:
         ratios=LGP_PROBLEM / "backends.tsv",
-        picture=report(
-            LGP_PROBLEM / "backends.png",
-            caption="../workflow/report/lgp_backends.rst",
-            category="Linear GP",
-            subcategory="{problem}",
-        ),
+        picture=shown(LGP_PROBLEM / "backends.png", "lgp_backends", "Linear GP", subcategory="{problem}"),
         vector=LGP_PROBLEM / "backends.svg",
     log:
         LOGS / "lgp" / "time_{problem}.log",
     threads: MAX_THREADS
     resources:
         **GPU,
-        mem_mb=growing(lgp_wiring.memory_mb(settings["lgp"]), per_input_mb=40),
-        runtime=growing(4 * lgp_wiring.minutes(settings["lgp"]), per_input_mb=40),
+        mem_mb=growing(lgp_jobs.memory_mb(settings.lgp), per_input_mb=40),
+        runtime=growing(4 * lgp_jobs.minutes(settings.lgp), per_input_mb=40),
     params:
-        settings=lambda wildcards: lgp_wiring.settings_of(settings["lgp"], wildcards.problem),
-        seed=settings["seed"],
-        device=settings["device"],
-        code=LGP_CODE,
-    script:
-        "../scripts/lgp_time.py"
+        **job(
+            "lgp",
+            settings=lambda wildcards: lgp_jobs.settings_of(settings.lgp, wildcards.problem),
+            seed=settings.seed,
+            device=settings.device,
+        ),
+    run:
+        launch(locals())
 
 
 rule lgp_gather:
     input:
-        trials=lambda _: lgp_wiring.results(settings["lgp"], LGP, "trials.tsv"),
-        summary=lambda _: lgp_wiring.results(settings["lgp"], LGP, "summary.tsv"),
+        each_trials=lambda _: lgp_jobs.results(settings.lgp, LGP, "trials.tsv"),
+        each_summary=lambda _: lgp_jobs.results(settings.lgp, LGP, "summary.tsv"),
     output:
         trials=LGP / "trials.tsv",
         summary=LGP / "summary.tsv",
@@ -100,6 +101,6 @@ rule lgp_gather:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        code=LGP_CODE,
-    script:
-        "../scripts/lgp_gather.py"
+        **job("lgp"),
+    run:
+        launch(locals())

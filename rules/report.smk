@@ -1,20 +1,25 @@
-from genewinnow.report.wiring import reported_settings
+from genewinnow.pipeline.report import reported_settings
 
 
 rule write_report:
     input:
-        EVALUATE_RESULTS,
-        SPLIT_RESULTS,
-        QC_RESULTS,
-        WINNOW_RESULTS,
-        EXTERNAL_RESULTS,
-        RESAMPLE_RESULTS,
-        LA_RESULTS,
-        cohort=[OUT / "cohort/cohort.json", OUT / "cohort/chips.tsv"],
-        annotation=OUT / "features/annotation.tsv",
-        truth=[OUT / "simulated/found.tsv"] if SIMULATED else [],
+        results=[
+            *EVALUATE_RESULTS,
+            *SPLIT_RESULTS,
+            *WINNOW_RESULTS,
+            *MODELS,
+            *expand(rules.evaluate_external.output, external=settings.evaluate.external),
+            *RESAMPLE_RESULTS,
+            *LA_RESULTS,
+            *COHORT,
+            ANNOTATION,
+            *(rules.compare_with_truth.output if SIMULATED else []),
+        ],
+        quality=QC_RESULTS,
+        reference=CHIP_JOBS.reference,  # holds the averages of a probe model's inputs
     output:
-        page=report(OUT / "report.html", caption="../workflow/report/page.rst", category="Evidence"),
+        page=shown(OUT / "report.html", "page", "Evidence"),
+        workbook=shown(OUT / "tables.xlsx", "tables", "Evidence"),
     log:
         LOGS / "report.log",
     threads: 1
@@ -22,7 +27,6 @@ rule write_report:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        settings=reported_settings(settings),
-        code=code_version("report"),
-    script:
-        "../scripts/write_report.py"
+        **job("report", config=reported_settings(settings)),
+    run:
+        launch(locals())

@@ -1,5 +1,3 @@
-from genewinnow.association.wiring import scans
-from genewinnow.gp.wiring import Passes
 from genewinnow.simulate import CHIP_TYPES
 
 if SIMULATED:
@@ -16,19 +14,17 @@ if SIMULATED:
             mem_mb=growing(1000),
             runtime=growing(20),
         params:
-            cohort=settings["cohort"]["simulate"],
-            seed=settings["seed"],
-            code=code_version("simulate"),
-        script:
-            "../scripts/simulate.py"
+            **job("simulate", settings=settings.cohort.simulate, seed=settings.seed),
+        run:
+            launch(locals())
 
     rule compare_with_truth:
         input:
             truth=rules.simulate.output.truth,
             kept=OUT / "winnow/kept.tsv",
-            usage=[OUT / "winnow" / name / "usage.tsv" for name in Passes(settings["gp"], OUT).names],
+            usage=rules.summarise_passes.output.usage,
             chips=OUT / "qc/chips.tsv",
-            scans=[OUT / "la" / name / "triplets.tsv" for name in scans(settings)],
+            scans=[OUT / "la" / name / "triplets.tsv" for name in SCANS.names],
         output:
             found=OUT / "simulated/found.tsv",
         log:
@@ -38,6 +34,6 @@ if SIMULATED:
             mem_mb=growing(1000),
             runtime=growing(5),
         params:
-            code=code_version("simulate/compare.py"),
-        script:
-            "../scripts/compare_with_truth.py"
+            **job("truth"),
+        run:
+            launch(locals())

@@ -1,9 +1,6 @@
-from genewinnow.studies.tiles.wiring import TilesWiring
+from genewinnow.pipeline.tiles import TileJobs
 
-TILES = TilesWiring(settings, OUT / "tiles")
-TILES_CODE = code_version(
-    "studies/tiles", "formats/shapes.py", "kernels/tiles", "kernels/assembly", "kernels/common"
-)
+TILES = TileJobs(settings.tiles, settings.seed, OUT / "tiles")
 
 
 wildcard_constraints:
@@ -15,22 +12,21 @@ rule tally_tiles:
         counts=OUT / "tiles/{space}/parts/{task,shapes|mutations|false_passes}-{part}-of-{parts}.tsv",
     log:
         LOGS / "tiles/{space}/{task}-{part}-of-{parts}.log",
-    threads: MAX_THREADS
+    threads: ENGINE_THREADS
     resources:
         **GPU,
         mem_mb=growing(2000),
-        runtime=growing(60),
+        runtime=engine_minutes(settings, growing(60)),
     params:
-        method=TILES.method,
-        code=TILES_CODE,
-    script:
-        "../scripts/tally_tiles.py"
+        **job("tally_tiles", method=TILES.method),
+    run:
+        launch(locals())
 
 
 rule list_tile_shapes:
     input:
-        shapes=TILES.shape_parts,
-        mutations=TILES.mutation_parts,
+        shape_parts=TILES.shape_parts,
+        mutation_parts=TILES.mutation_parts,
     output:
         shapes=OUT / "tiles/{space}/shapes.tsv",
         mutations=OUT / "tiles/{space}/mutations.tsv",
@@ -42,10 +38,9 @@ rule list_tile_shapes:
         mem_mb=growing(500, per_input_mb=10),
         runtime=growing(15),
     params:
-        method=settings["tiles"]["method"],
-        code=TILES_CODE,
-    script:
-        "../scripts/list_tile_shapes.py"
+        **job("tiles", method=settings.tiles.method),
+    run:
+        launch(locals())
 
 
 rule show_tile_shapes:
@@ -53,11 +48,7 @@ rule show_tile_shapes:
         shapes=OUT / "tiles/{space}/shapes.tsv",
     output:
         gallery=[
-            report(
-                OUT / "tiles/{space}/gallery.png",
-                caption="../workflow/report/tiles_gallery.rst",
-                category="Tile assembly",
-            ),
+            shown(OUT / "tiles/{space}/gallery.png", "tiles_gallery", "Tile assembly"),
             OUT / "tiles/{space}/gallery.svg",
         ],
         sizes=multiext(str(OUT / "tiles/{space}/frequency_size"), ".png", ".svg"),
@@ -69,10 +60,9 @@ rule show_tile_shapes:
         mem_mb=growing(1000),
         runtime=growing(15),
     params:
-        most=settings["tiles"]["gallery"],
-        code=TILES_CODE,
-    script:
-        "../scripts/show_tile_shapes.py"
+        **job("tiles", most=settings.tiles.gallery),
+    run:
+        launch(locals())
 
 
 rule rank_tile_shapes:
@@ -89,9 +79,9 @@ rule rank_tile_shapes:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        code=TILES_CODE,
-    script:
-        "../scripts/rank_tile_shapes.py"
+        **job("tiles"),
+    run:
+        launch(locals())
 
 
 rule plot_tile_robustness:
@@ -106,9 +96,9 @@ rule plot_tile_robustness:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        code=TILES_CODE,
-    script:
-        "../scripts/plot_tile_robustness.py"
+        **job("tiles"),
+    run:
+        launch(locals())
 
 
 rule plot_false_passes:
@@ -117,11 +107,7 @@ rule plot_false_passes:
     output:
         table=OUT / "tiles/{space}/false_passes.tsv",
         figure=[
-            report(
-                OUT / "tiles/{space}/false_passes.png",
-                caption="../workflow/report/tiles_false_passes.rst",
-                category="Tile assembly",
-            ),
+            shown(OUT / "tiles/{space}/false_passes.png", "tiles_false_passes", "Tile assembly"),
             OUT / "tiles/{space}/false_passes.svg",
         ],
     log:
@@ -131,7 +117,6 @@ rule plot_false_passes:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        runs=settings["tiles"]["runs"],
-        code=TILES_CODE,
-    script:
-        "../scripts/plot_false_passes.py"
+        **job("tiles", runs=settings.tiles.runs),
+    run:
+        launch(locals())

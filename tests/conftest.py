@@ -64,6 +64,16 @@ def demo(tmp_path_factory):
     return folder / "results" / "demo"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Where the real data are at hand, no test of them may pass by being skipped."""
+    report = yield
+    is_due = os.environ.get("GENEWINNOW_TEST_DATA") and "real_data" in item.fixturenames
+    if report.skipped and is_due and not {"backend", "cpu", "gpu"} & set(item.fixturenames):
+        report.outcome, report.longrepr = "failed", f"A test of real data was skipped: {report.longrepr}"
+    return report
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from genewinnow.association.engine import find_extremes
 from genewinnow.association.scopes import SetScope
 from genewinnow.backends import Backend
+from genewinnow.search.triplets.engine import find_extremes
 
 GENES, SAMPLES = 54683, 111  # S6 of GALA's Table 2
 

@@ -1,70 +1,32 @@
 // The CPU driver of the tree GP. It breeds and evaluates together, patch by patch, so that a deme's
 // programs and their inputs are still in the cache when the next row needs them.
+#include <numeric>
+
 #include "common/parallel.h"
 #include "gp/cpu_breeder.h"
 #include "gp/cpu_interpreter.h"
+#include "gp/cpu_votes.h"
 
 using namespace gw;
 
 namespace {
 
-constexpr u32 kPatchRows = 128;
-constexpr u32 kLookAhead = 4;  // programs between asking for an input and using it
-constexpr u32 kLineFloats = 16;
+constexpr u32 kPatchWidth = 64, kPatchHeight = 256;
+constexpr u32 kPatchesForEachThread = 8;  // at least, so that a small grid keeps all threads busy
 
-const Tables& tables() {
-    static const Tables built;
-    return built;
-}
+GW_FN u32 parts(u32 whole, u32 part) { return (whole + part - 1) / part; }
 
-// The programs of a batch that need evaluating, and their tallies so far.
-struct Batch {
-    const Program* programs[kBatch + 1];
-    Route routes[kBatch];
-    u32 tallies[kBatch];
+// Fills a rectangle of the first generation, and lists its cells.
+u32 grow_rectangle(const Generation& generation, u32 left, u32 top, u32 width, u32 height, Program* programs,
+                   u32* cells) {
     u32 count = 0;
-};
-
-GW_FN void prefetch_inputs(const Program& program, const float* data, u64 stride, u32 patients) {
-    u32 inputs = ~(program.shape() | program.constants()) & ((1u << program.length()) - 1);
-    for (; inputs; inputs &= inputs - 1) {
-        const float* row = data + (program.words[lowest_bit(inputs)] - kFirstInput) * stride;
-        for (u32 at = 0; at < patients; at += kLineFloats) __builtin_prefetch(row + at);
-    }
-}
-
-// Adds the patients from `first` on to the tallies, in the widest groups that fit.
-template <int kVectors = kMaxVectors>
-void add_tallies(Batch& batch, const Generation& generation, const float* data, const Answers& answers,
-                 u32 first) {
-    constexpr u32 kPatients = kVectors * kLanes;
-    for (; first + kPatients <= generation.stride; first += kPatients) {
-        const Interpreter<kVectors> interpreter(tables(), data, answers, generation.stride, first);
-        for (u32 i = 0; i < batch.count; ++i) {
-            if (i + kLookAhead < batch.count)
-                prefetch_inputs(*batch.programs[i + kLookAhead], data + first, generation.stride, kPatients);
-            batch.tallies[i] += interpreter.tally(*batch.programs[i], batch.routes[i]);
+    for (u32 y = top; y < top + height; ++y) {
+        for (u32 x = left; x < left + width; ++x) {
+            const u32 cell = cells[count++] = y * generation.width + x;
+            grow_at_once(programs[cell], kMaxDepth, generation.inputs, cell_stream(generation, cell));
         }
     }
-    constexpr int kNarrower = kVectors - (kLanes == 1 ? 4 : int(kLineFloats) / kLanes);
-    if constexpr (kNarrower > 0) add_tallies<kNarrower>(batch, generation, data, answers, first);
-}
-
-// Sets the fitness of the batch's programs, and returns the number of their nodes.
-i64 evaluate_batch(Batch& batch, const Generation& generation, const float* data, const float* answers,
-                   const Program* programs, u32* fitness) {
-    const Plans& plans = tables().plans;
-    for (u32 i = 0; i < batch.count; ++i) {
-        batch.routes[i] = plans.route(*batch.programs[i]);
-        batch.tallies[i] = 0;
-    }
-    add_tallies(batch, generation, data, Answers(answers, generation.stride), 0);
-    i64 nodes = 0;
-    for (u32 i = 0; i < batch.count; ++i) {
-        fitness[batch.programs[i] - programs] = fitness_of(batch.tallies[i], generation);
-        nodes += batch.programs[i]->length();
-    }
-    return nodes;
+    return count;
 }
 
 GW_FN u32 highest(const u32* values, u64 count) {
@@ -73,57 +35,40 @@ GW_FN u32 highest(const u32* values, u64 count) {
     return most;
 }
 
-}  // namespace
-
 // Fills `children` and their fitness, and returns the number of nodes evaluated.
-GW_EXPORT i64 next_generation(const Generation* settings, const float* data, const float* answers,
-                              const Program* parents, const u32* parent_fitness, Program* children,
-                              u32* fitness, i64 threads) {
-    const Generation generation = *settings;
-    const u32 across = (generation.width + kBatch - 1) / kBatch,
-              down = (generation.height + kPatchRows - 1) / kPatchRows;
-    std::atomic<i64> nodes{0};
-    parallel_for(i64(across) * down, threads, [&](i64 patch, i64) {
-        const u32 left = patch % across * kBatch, top = patch / across * kPatchRows;
-        const u32 count = lesser(kBatch, generation.width - left);
-        Breeder breeder(generation, parents, parent_fitness);
-        for (u32 y = top; y < lesser(top + kPatchRows, generation.height); ++y) {
-            const u32 first = y * generation.width + left;
-            Batch batch;
-            if (generation.is_first) {
-                for (u32 cell = first; cell < first + count; ++cell) {
-                    Random random = cell_stream(generation, cell);
-                    grow(children[cell], kMaxDepth, generation.inputs, random);
-                    batch.programs[batch.count++] = children + cell;
-                }
-            } else {
-                breeder.breed(left, y, count, children + first);
-                for (u32 i = 0; i < count; ++i) {  // a clone keeps its mother's fitness
-                    fitness[first + i] = parent_fitness[breeder.mother_of(i)];
-                    batch.programs[batch.count] = children + first + i;
-                    batch.count += !breeder.is_clone(i);
-                }
-            }
-            nodes += evaluate_batch(batch, generation, data, answers, children, fitness);
+i64 next_generation(const Generation generation, const float* data, const float* answers,
+                    const Program* parents, const u32* parent_fitness, Program* children, u32* fitness,
+                    i64 threads) {
+    const u32 across = parts(generation.width, kPatchWidth);
+    const u32 bands = threads > 1 ? parts(u32(kPatchesForEachThread * threads), across) : 1;
+    const u32 patch_height = lesser(kPatchHeight, parts(generation.height, bands));
+    const i64 patches = i64(across) * parts(generation.height, patch_height);
+    std::atomic<i64> all_nodes{0};
+    parallel_for(patches, threads, [&](i64 patch, i64) {
+        const u32 left = patch % across * kPatchWidth, top = patch / across * patch_height;
+        const u32 width = lesser(kPatchWidth, generation.width - left);
+        const u32 bottom = lesser(top + patch_height, generation.height);
+        Interpreter<kBatch> interpreter(generation, data, answers);
+        Breeder breeder(generation, parents, parent_fitness, children, fitness);
+        u32 cells[kBatch], count = 0;
+        i64 nodes = 0;
+        for (u32 y = top; y < bottom; y += kBatch / width) {
+            const u32 height = lesser(kBatch / width, bottom - y);
+            // The batch before is evaluated while this one's parents arrive from memory.
+            if (!generation.is_first) breeder.select(left, y, width, height);
+            nodes += interpreter.evaluate(children, cells, count, fitness);
+            count = generation.is_first ? grow_rectangle(generation, left, y, width, height, children, cells)
+                                        : breeder.breed(cells);
         }
+        all_nodes += nodes + interpreter.evaluate(children, cells, count, fitness);
     });
-    return nodes;
+    return all_nodes;
 }
 
-GW_EXPORT void evaluate(const Generation* generation, const float* data, const float* answers,
-                        const Program* programs, u32* fitness, i64 count, i64 threads) {
-    parallel_for((count + kBatch - 1) / kBatch, threads, [&](i64 task, i64) {
-        Batch batch;
-        for (i64 i = task * kBatch; i < count && batch.count < kBatch; ++i)
-            batch.programs[batch.count++] = programs + i;
-        evaluate_batch(batch, *generation, data, answers, programs, fitness);
-    });
-}
-
-GW_EXPORT void tile_winners(const Generation* generation, const Program* programs, const u32* fitness,
-                            Program* winners, u32* winner_fitness, i64 tiles, i64 threads) {
+void tile_winners(const Generation& generation, const Program* programs, const u32* fitness, Program* winners,
+                  u32* winner_fitness, i64 tiles, i64 threads) {
     parallel_for(tiles, threads, [&](i64 number, i64) {
-        const Tile tile(*generation, u32(number));
+        const Tile tile(generation, u32(number));
         u32 fittest = 0;
         u64 best = 0;
         // The first sweep is vectorised, and spares the second from reading any but the fittest programs.
@@ -141,4 +86,48 @@ GW_EXPORT void tile_winners(const Generation* generation, const Program* program
         winners[number] = programs[tile.cell(Tile::place_of(best))];
         winner_fitness[number] = u32(best >> 32);
     });
+}
+
+}  // namespace
+
+// The generations from `start` to `end` of one run for each key. `programs` and `fitness` hold two
+// generations of `abreast` runs, so any more runs must be whole. The winners are runs x generations x tiles.
+GW_EXPORT void evolve(const Generation* settings, const u64* keys, const float* data, const float* answers,
+                      Program* programs, u32* fitness, Program* winners, u32* winner_fitness, i64* nodes,
+                      i64 runs, i64 generations, i64 tiles, i64 start, i64 end, i64 abreast, i64 threads) {
+    const i64 cells = i64(settings->width) * settings->height, teams = lesser(runs, abreast);
+    parallel_for(runs, teams, [&](i64 run, i64 team) {
+        const i64 home = 2 * (runs <= abreast ? run : team), helpers = threads / teams;
+        Generation generation = *settings;
+        for (i64 number = start; number < end; ++number) {
+            generation.key = subkey(keys[run], number), generation.is_first = number == 0;
+            const i64 now = (home + number % 2) * cells, before = (home + 1 - number % 2) * cells;
+            const i64 place = (run * generations + number) * tiles;
+            nodes[run] += next_generation(generation, data, answers, programs + before, fitness + before,
+                                          programs + now, fitness + now, helpers);
+            tile_winners(generation, programs + now, fitness + now, winners + place, winner_fitness + place,
+                         tiles, helpers);
+        }
+    });
+}
+
+GW_EXPORT void evaluate(const Generation* generation, const float* data, const float* answers,
+                        const Program* programs, u32* fitness, i64 count, i64 threads) {
+    parallel_for((count + kBatch - 1) / kBatch, threads, [&](i64 task, i64) {
+        const i64 first = task * kBatch;
+        u32 places[kBatch];
+        std::iota(places, places + kBatch, 0);
+        Interpreter<kBatch>(*generation, data, answers)
+            .evaluate(programs + first, places, u32(lesser<i64>(kBatch, count - first)), fitness + first);
+    });
+}
+
+// Adds twice the votes for poor to `halves`. `rows` is inputs x patients.
+GW_EXPORT void count_votes(const u32* code, i64 length, const float* constants, const i64* seats,
+                           const float* rows, i64* halves, i64 patients) {
+    const FlushDenormals flush;
+    for (i64 first = 0; first < patients; first += kVoteSweep) {
+        sweep_votes(Committee{code, length, constants, seats}, rows + first, patients, halves + first,
+                    u32(lesser<i64>(kVoteSweep, patients - first)));
+    }
 }

@@ -1,53 +1,60 @@
-// CPU only: for each of the 626 tree shapes, the steps that evaluate it with one accumulator.
-// A step does one operator, and leaves are read where they lie instead of being pushed.
+// CPU only: for each of the 626 tree shapes, the steps that evaluate it. A step does one operator.
 #pragma once
 
 #include <vector>
 
+#include "common/simd.h"
 #include "gp/program.h"
 
 namespace gw {
 
-struct Step {
-    // Multiples of kOperators, so that form + operator picks the code to run.
-    enum Form : u8 { kTwoLeaves = 0, kLeafOnRight = 4, kLeafOnLeft = 8, kStackOnLeft = 12, kEnd = 16 };
-    u8 op, left, right;  // node positions
+constexpr u32 kMaxSteps = 8;  // one more than a program has, to fill a vector
+
+// A step's operand is a leaf's node, or ~row for a row of scratch space. A lone leaf is added to zeros.
+constexpr i32 kZeroRow = 0, kFirstStackRow = 1, kFirstOutputRow = kFirstStackRow + kMaxStack / 2;
+
+// For each step, a pair of operands, and its operator with the row that it fills. An entry is the position
+// of a node or, if negative, stands for itself.
+struct alignas(32) Plan {
+    i8 operands[2 * kMaxSteps], actions[2 * kMaxSteps];
 };
 
-struct Plan {
-    u64 forms, in_use;  // one byte for each step
-    Step steps[kMaxStack];
-};
-
-// A plan with one program's operators added to its forms. Worked out ahead and held in a register,
-// so that after a mispredicted jump the next one waits for no load.
-struct Route {
-    u64 cases;
-    const Step* steps;
-};
+GW_FN void look_up(const i8 (&entries)[2 * kMaxSteps], const Program& program, i32* found) {
+#if defined(__AVX512F__)
+    const __m512i entry = _mm512_maskz_cvtepi8_epi32(0xFFFF, load<__m128i>(entries));
+    const __mmask16 is_position = _mm512_cmpge_epi32_mask(entry, __m512i{});
+    store(found, _mm512_mask_permutexvar_epi32(entry, is_position, entry, load<__m512i>(program.words)));
+#elif defined(__AVX2__)
+    const __m256 low = load<__m256>(program.words), high = load<__m256>(program.words + kLanes);
+    for (u32 at = 0; at < 2 * kMaxSteps; at += kLanes) {
+        const __m256i entry = _mm256_cvtepi8_epi32(_mm_cvtsi64_si128(load<i64>(entries + at)));
+        const __m256 node =
+            _mm256_blendv_ps(_mm256_permutevar8x32_ps(low, entry), _mm256_permutevar8x32_ps(high, entry),
+                             __m256(Words(entry) << 28));
+        store(found + at, _mm256_blendv_ps(node, __m256(entry), __m256(entry)));
+    }
+#else
+    for (u32 i = 0; i < greater(program.length() - 1, 2u); ++i) {
+        const i32 entry = entries[i], node = i32(program.words[entry & 15]);
+        found[i] = node ^ ((node ^ entry) & entry >> 31);
+    }
+#endif
+}
 
 class Plans {
 public:
     Plans() {
         for (u32 shape = 0; shape < kShapeCodes; ++shape) {
             if (!is_tree(shape)) continue;
-            Plan plan{};
+            Plan plan{{0, ~kZeroRow}, {i8(kAdd) - i8(kOperators)}};
             u32 count = 0;
-            add_steps(shape, 2 * count_bits(shape), plan, count);
-            plan.forms |= u64(Step::kEnd) << 8 * count;
-            plan.in_use = (1ull << 8 * count) - 1;
-            numbers_[shape] = u16(plans_.size());
+            add_steps(shape, 2 * count_bits(shape), kFirstStackRow, plan, count);
+            numbers_[shape / 4] = u16(plans_.size());
             plans_.push_back(plan);
         }
     }
 
-    GW_FN Route route(const Program& program) const {
-        const Plan& plan = plans_[numbers_[program.shape()]];
-        u64 operators = 0;
-        for (u32 i = 0; i < kMaxStack - 1; ++i)
-            operators |= u64(u8(program.words[plan.steps[i].op])) << 8 * i;
-        return Route{plan.forms + (operators & plan.in_use), plan.steps};
-    }
+    GW_FN const Plan& of(u32 shape) const { return plans_[numbers_[shape / 4]]; }
 
 private:
     static constexpr u32 kShapeCodes = 1u << kMaxNodes;
@@ -63,18 +70,19 @@ private:
         return true;
     }
 
-    static void add_steps(u32 shape, u32 root, Plan& plan, u32& count) {
-        if (!(shape >> root & 1)) return;
-        const u32 right = root - 1, left = subtree_start(shape, right) - 1;
-        add_steps(shape, left, plan, count);
-        add_steps(shape, right, plan, count);
-        const u32 form = (shape >> left & 1) * Step::kLeafOnRight + (shape >> right & 1) * Step::kLeafOnLeft;
-        plan.forms |= u64(form) << 8 * count;
-        plan.steps[count++] = Step{u8(root), u8(left), u8(right)};
+    // Returns the entry for the subtree's value, which an operator leaves in `row`.
+    static i8 add_steps(u32 shape, u32 root, i8 row, Plan& plan, u32& count) {
+        if (!(shape >> root & 1)) return i8(root);
+        const i8 left = add_steps(shape, subtree_start(shape, root - 1) - 1, row, plan, count);
+        const i8 right = add_steps(shape, root - 1, i8(row + (left < 0)), plan, count);
+        plan.operands[count] = left, plan.operands[count + 1] = right;
+        plan.actions[count] = i8(root), plan.actions[count + 1] = i8(~row);
+        count += 2;
+        return ~row;
     }
 
     std::vector<Plan> plans_;
-    u16 numbers_[kShapeCodes] = {};
+    u16 numbers_[kShapeCodes / 4] = {};  // the first two nodes are never operators
 };
 
 }  // namespace gw

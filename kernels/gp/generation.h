@@ -5,7 +5,7 @@
 
 namespace gw {
 
-// Mirrored by GENERATION in genewinnow/gp/engine.py.
+// Mirrored by GENERATION in genewinnow/search/gp/engine.py.
 struct Generation {
     u64 key;  // names this generation's random streams, one for each cell
     u32 is_first;
@@ -13,14 +13,15 @@ struct Generation {
     u32 crossover_below, point_below, constant_below;  // cumulative chances, in kChanceUnits
     u32 inputs;
     u32 stride;      // patients, padded: the length of each row of the data and of the answers
-    u32 poor, good;  // the sizes of the classes
+    u32 poor, good;  // the weights of the two sides
+    u32 shift;       // the low bits that a fitness gives up to fit 32
 };
 
 constexpr u32 kChanceUnits = 1000000;
 
 // Three rows that say how each patient is judged. An output is right if output * sign >= limit:
 // for a poor outcome (1, 0), and for a good one (-1, the least normal float), which is output < 0.
-// NaN is never right. A right patient adds its weight to the tally: the low half counts the poor,
+// NaN is never right. A right patient adds its weight to a sweep's tally: the low half counts the poor,
 // the high half the good. Padding weighs 0.
 struct Answers {
     const float *sign, *limit;
@@ -35,12 +36,19 @@ GW_FN Weight earned(Value output, Value sign, Value limit, Weight weight) {
     return output * sign >= limit ? weight : Weight{};
 }
 
-// Balanced accuracy, less 1 if either class is all wrong, as the integer (that + 1) * 2 * poor * good.
-GW_FN u32 fitness_of(u32 tally, const Generation& generation) {
-    const u32 poor_right = tally & 0xFFFF, good_right = tally >> 16;
+constexpr u32 kMaxWeight = 255, kMaxSweep = 0xFFFF / kMaxWeight;  // so that neither half overflows
+
+// A sweep's tally with halves of 32 bits, in which all sweeps are summed.
+GW_FN u64 widened(u32 sweep) { return (sweep & 0xFFFF) | u64(sweep >> 16) << 32; }
+
+// The mean of the sides' weighted shares, less 1 if either is all wrong, as the integer
+// (that + 1) * 2 * poor * good >> shift.
+GW_FN u32 fitness_of(u64 tally, const Generation& generation) {
+    const u64 poor_right = u32(tally), good_right = tally >> 32;
     const u32 both = (poor_right != 0) & (good_right != 0);
-    return poor_right * generation.good + good_right * generation.poor +
-           both * 2 * generation.poor * generation.good;
+    const u32 whole = u32(2 * u64(generation.poor) * generation.good >> generation.shift);
+    return u32((poor_right * generation.good + good_right * generation.poor) >> generation.shift) +
+           both * whole;
 }
 
 // A tile of the grid; those on the far edges may be smaller. Its winner has the highest rank: the

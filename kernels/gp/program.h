@@ -1,4 +1,4 @@
-// What a program is and what it means, for both devices. Mirrored by genewinnow/gp/programs.py.
+// What a program is and what it means, for both devices. Mirrored by genewinnow/search/gp/programs.py.
 #pragma once
 
 #include "common/portable.h"
@@ -32,7 +32,7 @@ GW_FN u32 marks_of(u32 node) {
 }
 
 // -5, -4.99, ..., 5
-GW_FN float constant_value(u32 node) { return float(i32(node - kFirstConstant) - 500) / 100.0f; }
+GW_FN constexpr float constant_value(u32 node) { return float(i32(node - kFirstConstant) - 500) / 100.0f; }
 
 // IEEE arithmetic, unprotected. Value is a float or a vector of them.
 template <class Value>

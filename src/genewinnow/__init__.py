@@ -5,8 +5,8 @@ from typing import Any
 
 from genewinnow.errors import GenewinnowError
 
-__version__ = "0.1.0"
-__all__ = ["GenewinnowError", "WinnowClassifier", "WinnowSelector", "__version__"]
+__version__ = "0.2.0"
+__all__ = ["GenewinnowError", "WinnowClassifier", "WinnowSelector", "WinnowSurvival", "__version__"]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,6 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 ROOT = PACKAGE / "_bundled" if (PACKAGE / "_bundled").is_dir() else PACKAGE.parents[1]
 KERNELS = ROOT / "kernels"
-SCHEMAS = ROOT / "workflow" / "schemas"
 SNAKEFILE = ROOT / "workflow" / "Snakefile"
 
 

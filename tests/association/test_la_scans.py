@@ -1,27 +1,27 @@
 """Whole scans in one process: plan, blocks and results."""
 
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from genewinnow.association.blocks import merge_blocks, scan_block
+from genewinnow.association.blocks import PlanFiles, merge_blocks, scan_block
 from genewinnow.association.members import Members
-from genewinnow.association.plan import check_names, estimate, read_named_sets, write_plan
-from genewinnow.association.results import write_results
+from genewinnow.association.plan import check_names, estimate, write_plan
+from genewinnow.association.recurring import recurring_genes
+from genewinnow.association.results import ScanResults, write_results
 from genewinnow.association.source import Source, open_matrix
 from genewinnow.association.table import triplet_table
 from genewinnow.association.variables import Variables
-from genewinnow.association.wiring import check_scans, scans
 from genewinnow.backends import Cpu
+from genewinnow.config.association import Association, Scan
+from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import read_json, read_tsv
-from genewinnow.formats.store import FeatureMatrix
-from genewinnow.settings import complete
-
-OUTCOME = {"matrix": "m.tsv", "clinical": "c.tsv", "columns": {"time": "t", "event": "e"}}
+from genewinnow.pipeline.jobs.la_plan import la_plan
 
 
 def source_of(values, names=None, training=None, **clinical):
@@ -33,15 +33,23 @@ def source_of(values, names=None, training=None, **clinical):
 
 
 def scan_of(**keys):
-    return scans(complete({"la": {"scans": [{"name": "test", **keys}]}}))["test"]
+    return Scan(name="test", **keys)
+
+
+def work_in(folder):
+    return PlanFiles(*(folder / name for name in ("plan.json", "members.tsv", "scores.npy", "bundles.npy")))
+
+
+def results_in(folder):
+    return ScanResults(folder / "triplets.tsv", folder / "summary.json", folder / "plots")
 
 
 def run_blocks(folder, source, scan, top, per_job=10**12, named_sets=None):
     members, scope = estimate(scan, source, named_sets or {}, 10**12)
-    write_plan(source, members, scope, per_job, folder)
+    write_plan(source, members, scope, per_job, work_in(folder))
     blocks = [folder / f"{job}.npy" for job in range(read_json(folder / "plan.json")["jobs"])]
     for job, block in enumerate(blocks):
-        scan_block(folder, job, top, Cpu(), block)
+        scan_block(work_in(folder), job, top, Cpu(), block)
     return scope, blocks
 
 
@@ -49,7 +57,7 @@ def run_blocks(folder, source, scan, top, per_job=10**12, named_sets=None):
 def table_of(tmp_path):
     def run(source, top=50, per_job=10**12, **keys):
         scope, blocks = run_blocks(tmp_path, source, scan_of(**keys), top, per_job)
-        return triplet_table(source, scope, scope.order[merge_blocks(tmp_path, blocks, top)], top)[0]
+        return triplet_table(source, scope, scope.order[merge_blocks(work_in(tmp_path), blocks, top)], top)[0]
 
     return run
 
@@ -152,18 +160,28 @@ def test_filters(tmp_path):
     assert kept(pm_only=True) == [0, 2, 4]
 
 
-def test_winnowed_is_the_most_used_of_the_first_pass_and_all_of_the_last(tmp_path):
-    (tmp_path / "usage").write_text("feature\tuses\tkept\n007\t2\t1\nNA\t9\t1\nc\t3\t1\nd\t1\t0\n")
-    (tmp_path / "kept").write_text("feature\n007\n")
-    files = {name: tmp_path / name for name in ("usage", "kept")}
-    assert set(read_named_sets(files, 1)["winnowed"]) == {"NA", "007"}
-    assert set(read_named_sets(files, 9)["winnowed"]) == {"NA", "007", "c"}
+@pytest.mark.parametrize(("limit", "expected"), [(1, {"g1", "g0"}), (9, {"g1", "g0", "g2"})])
+def test_winnowed_is_the_most_used_of_the_first_pass_and_all_of_the_last(tmp_path, limit, expected):
+    usage = pd.DataFrame({"feature": ["g1", "g2", "g0", "g3"], "kept": [1, 1, 1, 0]})
+    data, work = SimpleNamespace(open=lambda: source_of(noise(9, 20))), work_in(tmp_path)
+    la_plan(data, usage, usage[2:3], None, scan_of(x="winnowed"), limit, 1000, 1000, work)
+    assert set(read_tsv(work.members).query("x == 1")["name"]) == expected
+
+
+def test_genes_recur_across_their_features_and_a_given_z_does_not():
+    rows = [("a1", "b", 0.5, 0.01), ("a2", "c", -0.7, 0.2), ("a1", "a2", 0.3, 0.2), ("b", "d", 0.1, 0.9)]
+    triplets = pd.DataFrame(rows, columns=["x", "y", "la", "q"]).assign(z="age")
+    genes = {f"{role}_gene": triplets[role].map({"a1": "A", "a2": "A"}) for role in "xyz"}
+    found = recurring_genes(triplets.assign(**genes), 0.05)
+    assert found.to_numpy().tolist() == [["A", 3, 1, 2, -0.7, "a1, a2"], ["b", 2, 1, 2, 0.5, "b"]]
 
 
 def test_too_few_winnowed_probes_give_an_empty_table(tmp_path):
     source, scan = source_of(noise(9, 20), training=10), scan_of(x="winnowed", y="winnowed", z="winnowed")
     _, blocks = run_blocks(tmp_path / "work", source, scan, 5, named_sets={"winnowed": ["g1", "g2"]})
-    write_results(scan, source, blocks, tmp_path, 5, 2, simulated=False)
+    write_results(
+        scan, source, work_in(tmp_path / "work"), blocks, results_in(tmp_path), 5, 2, simulated=False
+    )
     assert read_tsv(tmp_path / "triplets.tsv").shape == (0, 12)
     assert "Too few" in read_json(tmp_path / "summary.json")["notes"][0]
 
@@ -173,7 +191,9 @@ def test_shared_gaps_bring_a_caution(tmp_path):
     values[:, 30:] = np.nan
     source = source_of(values)
     _, blocks = run_blocks(tmp_path / "work", source, scan_of(), 5)
-    write_results(scan_of(), source, blocks, tmp_path, 5, 0, simulated=False)
+    write_results(
+        scan_of(), source, work_in(tmp_path / "work"), blocks, results_in(tmp_path), 5, 0, simulated=False
+    )
     assert "min_complete" in read_json(tmp_path / "summary.json")["notes"][-1]
     assert read_tsv(tmp_path / "triplets.tsv")["p_complete"].min() > 0.05 / 9880
 
@@ -210,12 +230,12 @@ def test_names_are_checked_before_winnowing():
 )
 def test_a_bad_config_is_refused(listed, message):
     with pytest.raises(GenewinnowError, match=message):
-        check_scans(complete({"la": {"scans": listed}}))
+        Association(scans=listed).check(has_outcome=False)
 
 
 def test_the_default_scan_depends_on_the_outcome():
-    assert scans(complete({}))["all"]["z"] == "all"
-    assert scans(complete({"cohort": OUTCOME}))["winnowed"]["z"] == "winnowed"
+    assert Association().by_name(has_outcome=False)["all"].z == "all"
+    assert Association().by_name(has_outcome=True)["winnowed"].z == "winnowed"
 
 
 def test_yeast_known_answers(table_of, real_data):

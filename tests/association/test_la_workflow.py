@@ -2,6 +2,8 @@
 
 import io
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +15,9 @@ from genewinnow.association.members import Members
 from genewinnow.association.significance import correlation
 from genewinnow.association.source import open_matrix
 from genewinnow.association.table import profile_table
-from genewinnow.association.wiring import scans
 from genewinnow.cli import main
+from genewinnow.config.association import Association
 from genewinnow.formats.output import read_json, read_tsv
-from genewinnow.settings import complete
 from support.workflow import CHECKOUT, run_workflow
 
 WHO = yaml.safe_load((CHECKOUT / "config/who.yaml").read_text())
@@ -40,7 +41,7 @@ def who(real_data):
     ],
 )
 def test_who_known_answers(who, scan, peak, score):
-    along, [y], [z] = Members(scans(complete(WHO))[scan], who, {}).listed
+    along, [y], [z] = Members(Association(**WHO["la"]).by_name(False)[scan], who, {}).listed
     table = profile_table(who, along, y, z).set_index("x")
     assert (table["la"].idxmax(), table["la"].max()) == (peak, pytest.approx(score, abs=5e-6))
 
@@ -60,7 +61,15 @@ def test_the_who_config_runs_and_scatters(tmp_path, real_data):
     (tmp_path / "resources").mkdir()
     (tmp_path / "resources/who").symlink_to(real_data / "association")
     two_scans = [scan for scan in WHO["la"]["scans"] if scan["name"] in ("women_by_age", "all_pairs")]
-    run_workflow(tmp_path, WHO | {"la": {"scans": two_scans, "plots": 1, "triplets_per_job": 50_000}}, "la")
+    (tmp_path / "names.tsv").write_text("ID\tGene Symbol\nLIFE_0000000032.AGE75-79.FMLE\tOLD<1>\n")
+    changes = {
+        "cohort": WHO["cohort"] | {"annotation": "names.tsv"},
+        "la": {"scans": two_scans, "plots": 1, "triplets_per_job": 50_000},
+    }
+    run_workflow(tmp_path, WHO | changes, "la")
+    page = (tmp_path / "results/who/la/report.html").read_text()
+    assert "AGE75-79.FMLE <small>OLD&lt;1&gt;</small>" in page
+    assert "that recur" in page
 
     women, pairs = tmp_path / "results/who/la/women_by_age", tmp_path / "results/who/la/all_pairs"
     assert read_tsv(women / "triplets.tsv")["la"][0] == pytest.approx(0.34394, abs=5e-6)
@@ -74,12 +83,12 @@ def test_the_who_config_runs_and_scatters(tmp_path, real_data):
     assert not (tmp_path / "results/who/winnow").exists()
 
 
-def test_the_demo_finds_its_triplet_again_in_held_out_patients(demo):
+def test_the_demo_scans_its_training_patients(demo):
     best = read_tsv(demo / "la/winnowed/triplets.tsv").iloc[0]
     summary = read_json(demo / "la/winnowed/summary.json")
     assert summary["samples"] == best["n"] == (read_tsv(demo / "split/split.tsv")["set"] == "train").sum()
-    assert best["la_held_out"] > 0.3
-    assert best["p_held_out"] < 0.001
+    assert best["q"] < 0.05
+    assert not (demo / "la/report.html").exists()
 
 
 @pytest.fixture
@@ -132,3 +141,12 @@ def test_drawla_follows_a_list_of_x(drawla):
 def test_drawla_refuses_plainly(drawla, tmp_path, arguments, message):
     assert message in drawla(*arguments, status=1)
     assert not list(tmp_path.glob("*drawla*"))
+
+
+def test_the_who_triplets_are_derived_from_the_indicators(tmp_path, real_data):
+    (tmp_path / "who_gho_2012.tsv.gz").symlink_to(real_data / "association/who_gho_2012.tsv.gz")
+    subprocess.run([sys.executable, CHECKOUT / "config/who_tables.py", tmp_path], check=True)
+    found, known = (
+        pd.read_table(at / "who_gala_triplets.tsv") for at in (tmp_path, real_data / "association")
+    )
+    pd.testing.assert_frame_equal(found, known)

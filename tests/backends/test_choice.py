@@ -1,5 +1,6 @@
 import ctypes
 import logging
+import os
 import sys
 from types import SimpleNamespace
 
@@ -7,11 +8,12 @@ import numpy as np
 import pytest
 
 from genewinnow.backends import Cpu, DeviceCheck, Gpu, aligned_empty, choice, choose_backend, require_array
-from genewinnow.backends.gpu import claim_device, open_gpu
+from genewinnow.backends.gpu import claim_device, gpu_slots, open_gpu
 from genewinnow.backends.random import stream_key
-from genewinnow.cli import main
+from genewinnow.cli import doctor, main
+from genewinnow.config.parameters import Parameters
 from genewinnow.errors import GenewinnowError
-from support.emulated_cupy import EmulatedCupy
+from support.emulated_cupy import DeviceArray, EmulatedCupy
 
 
 def fails_on_a_gpu(backend):
@@ -45,22 +47,41 @@ def test_a_failed_check_makes_auto_fall_back_and_cuda_stop(a_gpu, caplog, check,
         choose_backend("cuda", 2, check)
 
 
-def test_no_driver_and_no_cupy_each_give_their_remedy(monkeypatch):
-    def no_library(name):
-        raise OSError(name)
+def driver_with(devices):
+    def count(pointer):
+        pointer._obj.value = devices
+        return 0
+
+    return SimpleNamespace(cuInit=lambda flags: 0 if devices else 100, cuDeviceGetCount=count)
+
+
+@pytest.mark.parametrize(
+    ("devices", "remedy", "slots"),
+    [(None, "no NVIDIA driver", 1), (0, "CUDA_VISIBLE_DEVICES is ''", 1), (3, "extra cuda12 or cuda13", 3)],
+)
+def test_no_driver_no_device_and_no_cupy_each_give_their_remedy(monkeypatch, devices, remedy, slots):
+    def load(name):
+        if devices is None:
+            raise OSError(name)
+        return driver_with(devices)
 
     monkeypatch.setitem(sys.modules, "cupy", None)
-    for loader, remedy in ((no_library, "no NVIDIA driver"), (SimpleNamespace, "extra cuda12 or cuda13")):
-        monkeypatch.setattr(ctypes, "CDLL", lambda name, loader=loader: loader(name=name))
-        with pytest.raises(GenewinnowError, match=remedy):
-            open_gpu.__wrapped__()
+    monkeypatch.setattr(ctypes, "CDLL", load)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with pytest.raises(GenewinnowError, match=remedy):
+        open_gpu.__wrapped__()
+    assert gpu_slots() == slots
 
 
-def test_jobs_spread_over_the_devices(tmp_path):
-    claims = [claim_device(2, tmp_path) for _ in range(3)]
-    assert [number for number, _ in claims] == [0, 1, 0]
-    claims[1][1].close()
-    assert claim_device(2, tmp_path)[0] == 1
+def test_jobs_spread_over_the_devices_however_they_number_them():
+    first, second = (f"test-{os.getpid()}-{bus}" for bus in ("3B", "86"))
+    claims = [claim_device(seen) for seen in ([second], [second, first], [first, second], [first, second])]
+    assert [number for number, _ in claims] == [0, 1, 0, 1]
+    claims[0][1].close()
+    claims.append(claim_device([first, second]))
+    assert claims[-1][0] == 1
+    for _, claim in claims:
+        claim.close()
 
 
 def test_an_instruction_set_that_the_processor_lacks_is_refused(monkeypatch):
@@ -91,3 +112,22 @@ def test_doctor_reports_the_machine_and_each_engine(capsys):
     shown = capsys.readouterr().out
     assert f"instruction set: {Cpu().instruction_set}" in shown
     assert shown.count("check of ") == 6
+
+
+@pytest.mark.parametrize(("fault", "status"), [(0, 0), (1, 1)])
+def test_the_benchmark_times_both_devices_and_compares_their_programs(
+    a_gpu, fault, status, monkeypatch, capsys
+):
+    monkeypatch.setattr(doctor, "open_gpu", lambda: a_gpu)
+    for name, small in {
+        "ENGINES": (),
+        "PAPER": Parameters((8, 8), 4, 1),
+        "PAPER_SHAPE": (50, 9),
+        "TIMED_GPU_RUNS": 2,
+    }.items():
+        monkeypatch.setattr(doctor, name, small)
+    monkeypatch.setattr(DeviceArray, "get", lambda self: self._memory ^ fault)
+    assert main(["doctor", "--benchmark"]) == status
+    shown = capsys.readouterr()
+    assert shown.out.count("million programs a second") == 2
+    assert ("different programs" in shown.err) == bool(fault)

@@ -17,7 +17,7 @@ LIST_IMPORTS = """
 import runpy, sys
 import numpy, pytest
 before = {name.partition(".")[0] for name in sys.modules}
-from genewinnow.commands.doctor import device_checks
+from genewinnow.cli.doctor import device_checks
 device_checks()
 for file in sys.argv[1:]:
     runpy.run_path(file)
@@ -41,6 +41,11 @@ def test_cupy_imports_whether_or_not_the_home_folder_can_be_written(tmp_path, wr
         home.touch()  # a file takes no subfolder, even from root
     code = "from genewinnow.backends.gpu import *; import_cupy(); print(os.getenv('CUPY_CACHE_IN_MEMORY'))"
     assert run_python(code, HOME=str(home)) == [in_memory]
+
+
+def test_the_pins_bring_the_headers_that_cupy_compiles_with():
+    pathfinder = pytest.importorskip("cuda.pathfinder")
+    assert "site-packages" in pathfinder.find_nvidia_header_directory("cudart")  # no toolkit of the machine's
 
 
 def test_the_gpu_tests_and_benchmark_import_only_numpy_and_pytest():

@@ -2,10 +2,12 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from genewinnow.backends.gpu import COMPILE_OPTIONS, cuda_source
 from genewinnow.paths import KERNELS
+from genewinnow.studies.tiles.engine import LOCAL_BYTES
 from support.emulated_cupy import kernel_names
 
 ENGINES = sorted(path.parent.name for path in KERNELS.glob("*/cuda.cu"))
@@ -31,8 +33,11 @@ def test_kernels_compile_without_spills(engine, architecture):
     usage = {name: (int(frame), int(spills)) for name, frame, spills in re.findall(pattern, log)}
     assert "warning" not in log
     assert set(kernel_names(source)) <= set(usage), log
+    if engine == "gp":  # NVRTC itself divides for the table of constants, where the emulation cannot see it
+        assert (np.arange(-500, 501, dtype="f4") / np.float32(100)).tobytes() in nvrtc.getCUBIN(program)
     for name in kernel_names(source):
         frame, spills = usage[name]
         assert spills == 0, f"{name} spills registers"
+        assert engine != "tiles" or frame <= LOCAL_BYTES, f"{name} outgrows the estimate of local memory"
         if "evaluate" in name:
             assert frame == 0, f"the interpreter {name} uses local memory"

@@ -6,14 +6,30 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import Workbook, load_workbook
 
-from genewinnow.formats.output import read_json
+from genewinnow.export.measured import as_measured
+from genewinnow.formats.output import read_json, read_tsv
 from genewinnow.report.provenance import without_passwords
 from genewinnow.report.published import is_uppsala
 from genewinnow.report.results import Results
+from genewinnow.report.signature import input_remarks
+from genewinnow.report.supplement import write_sheet
+from genewinnow.search.model_file import load_signature
+from genewinnow.search.signature import Signature
 from support.workflow import run_workflow
 
-ALWAYS = {"verdict", "evidence", "baselines", "signature", "patients", "quality", "methods", "provenance"}
+ALWAYS = {
+    "verdict",
+    "evidence",
+    "clinical",
+    "baselines",
+    "signature",
+    "patients",
+    "quality",
+    "methods",
+    "provenance",
+}
 
 
 class Page(HTMLParser):
@@ -35,15 +51,29 @@ class Page(HTMLParser):
 def test_the_demos_page(demo):
     page = Page(demo / "report.html")
     assert page.sections[0] == "verdict"
-    assert set(page.sections) == ALWAYS | {"simulation", "association"}
+    assert set(page.sections) == ALWAYS | {"simulation", "association", "resampling"}
     assert all(address.startswith(("data:", "#")) for address in page.addresses)
     assert page.text.index("Simulated data") < page.text.index(
         read_json(demo / "evaluate/verdict.json")["reason"]
     )
     assert read_json(demo / "model/compact.json")["formula"] in page.text
-    assert "including training data" in page.text
+    assert read_json(demo / "evaluate/verdict.json")["added_value"]["reason"] in page.text
+    assert read_json(demo / "model/committee.json")["details"]["blend"] in page.text
+    assert as_measured(load_signature(demo / "model/compact.json")).split("\n")[0] in page.text
+    assert all(f"At year {years}" in page.text for years in (3, 6))
+    assert not any(words in page.text for words in ("Log-rank p", "log-rank p", "verification"))
     assert "nan" not in page.text.split()
     assert (demo / "report.html").stat().st_size < 3e6
+
+
+def test_the_demos_figures_have_real_text_and_their_numbers(demo):
+    for name in ("roc", "decision_curve", "cox", "nomogram", "risk_scores", "curves/compact_held_out"):
+        assert ">Simulated data</text>" in (demo / f"evaluate/{name}.svg").read_text(encoding="utf-8")
+        assert len(read_tsv(demo / f"evaluate/{name}.tsv")) > 1
+    score, verdict = read_tsv(demo / "evaluate/cox.tsv").iloc[0], read_json(demo / "evaluate/verdict.json")
+    assert (score["p"], score["alone_p"]) == (verdict["added_value"]["p"], verdict["p"])
+    stored = pd.read_excel(demo / "tables.xlsx", "metrics")["value"]
+    assert np.allclose(stored, read_tsv(demo / "evaluate/metrics.tsv")["value"], equal_nan=True)
 
 
 @pytest.mark.workflow
@@ -83,6 +113,12 @@ def test_a_tiny_two_class_cohort_with_awkward_names_and_every_option(tmp_path):
     assert "too small" in terminal
     assert "too small" in page.text
     assert "Hazard ratio" not in page.text
+    assert all(words in page.text for words in ("Odds ratio", "3 ill, 3 well", "including training data"))
+    book = load_workbook(tmp_path / "it's out" / "tables.xlsx")
+    assert {"genes", "cox", "balance", "external metrics"} <= set(book.sheetnames)
+    assert {(cell.value, cell.data_type) for cell in book["outcomes"]["A"][1:]} == {
+        (name, "s") for name in samples
+    }
 
     run_workflow(tmp_path, config, "--report", "run.zip")
     names = zipfile.ZipFile(tmp_path / "run.zip").namelist()
@@ -108,3 +144,24 @@ def test_files_left_by_an_earlier_config_are_not_shown(tmp_path):
 
 def test_a_login_is_kept_off_the_page():
     assert without_passwords("mirror: https://me:secret@host/geo") == "mirror: https://host/geo"
+
+
+def test_names_stay_text_in_a_sheet(tmp_path):
+    names, book = ["=1+1", "SEPT2", "007", "#N/A", "1E5"], Workbook(write_only=True)
+    write_sheet(book, "s", pd.DataFrame({"=A1": names, "value": [1.5, np.nan, np.inf, 2, 3], "odd": "a\x07"}))
+    book.save(tmp_path / "t.xlsx")
+    sheet = load_workbook(tmp_path / "t.xlsx")["s"]
+    stored = [(cell.value, cell.data_type, cell.number_format) for cell in sheet["A"]]
+    assert stored == [(name, "s", "@") for name in ["=A1", *names]]
+    assert [cell.value for cell in sheet["B"][1:]] == [1.5, None, "inf", 2, 3]
+
+
+def test_mismatch_probes_and_inputs_with_no_gene_are_named(tmp_path):
+    (tmp_path / "features").mkdir()
+    (tmp_path / "features/annotation.tsv").write_text(
+        "feature\tprobe_type\tgene\na\tpm\tA\nb\tmm\tB\nc\tpm\t\n"
+    )
+    models = {"odd": Signature("odd", ["[a] + [b] + [c] + [d]"]), "plain": Signature("plain", ["[a]"])}
+    remarks = input_remarks(Results(tmp_path, []), models)
+    assert [remark.split(": ")[1] for remark in remarks["odd"]] == ["b.", "c and d."]
+    assert remarks["plain"] == []

@@ -3,8 +3,8 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from genewinnow.chips.images import read_mask, write_mask
 from genewinnow.formats.output import read_json, read_tsv, write_json, write_tsv
+from genewinnow.prepare.chips.images import read_mask, write_mask
 from genewinnow.simulate.compare import compare_with_truth
 from genewinnow.simulate.planted import Flaw
 

@@ -8,9 +8,9 @@ from genewinnow.errors import GenewinnowError
 from genewinnow.formats.cel import read_cel
 from genewinnow.formats.output import read_json
 from genewinnow.formats.soft import read_family
-from genewinnow.simulate.cohort import simulate_cohort
 from genewinnow.simulate.design import draw_design
 from genewinnow.simulate.planted import Flaw, plant_probes
+from support.simulated import simulate_cohort
 
 SMALL = {"patients": 12, "side": 33, "probes": 4, "effect": 2, "flawed_chips": 4}
 

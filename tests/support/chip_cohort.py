@@ -1,17 +1,13 @@
-"""Runs the stages from a cohort's files to features/ in one process, as the rules chain them."""
+"""Small simulated cohorts, and their preparation in one process."""
 
 import numpy as np
 import pandas as pd
 
-from genewinnow.chips.normalise import batch_of, normalise_batch
-from genewinnow.chips.others import other_chips
-from genewinnow.chips.sources import build_reference
-from genewinnow.chips.tables import read_chips
-from genewinnow.cohort.load import load_cohort
-from genewinnow.features.build import write_chip_features, write_matrix_features
-from genewinnow.features.preparation import masking_radius
-from genewinnow.formats.store import FeatureMatrix
-from genewinnow.settings import complete
+from genewinnow.config.chips import Chips
+from genewinnow.config.cohort import Source
+from genewinnow.data.load import load_cohort
+from genewinnow.prepare.kinds import fit_preparer
+from genewinnow.prepare.preparer import Work
 from support.chip_files import write_chips
 
 SHAPE = (24, 30)
@@ -34,17 +30,15 @@ def write_pairs(folder, seed=1, samples=SAMPLES):
     return folder
 
 
-def chip_run(outdir, chips, training=TRAINING, batches=2, threads=1, **rules):
-    rules = complete({"chips": rules})["chips"]
-    load_cohort({"chips": str(chips)}, outdir / "cohort", outdir / "cache")
-    table, others = read_chips(outdir / "cohort/chips.tsv"), other_chips(rules["reference"], [], threads)
-    reference = build_reference(table, training, rules["reference"], outdir / "reference", threads, others)
-    folders = [outdir / "normalised" / str(number) for number in range(1, batches + 1)]
-    for number, folder in enumerate(folders, 1):
-        normalise_batch(batch_of(table, number, batches), reference, rules["mask_radius"], folder, threads)
-    samples, radius = outdir / "cohort/samples.tsv", masking_radius(rules)
-    write_chip_features(folders, reference.folder, samples, radius, outdir / "features", threads)
-    return FeatureMatrix.open(outdir / "features")
+def prepared(outdir, source, training, threads=1, **rules):
+    """The preparer, and everyone's features."""
+    cohort, work = load_cohort(Source(**source), outdir / "cohort", outdir / "cache"), Work(outdir, threads)
+    preparer = fit_preparer(cohort, training, Chips(**rules), work)
+    return preparer, preparer.transform(cohort.measurements, work)
+
+
+def chip_run(outdir, chips, training=TRAINING, threads=1, **rules):
+    return prepared(outdir, {"chips": str(chips)}, training, threads, **rules)
 
 
 def random_matrix(seed, prefix="s", samples=30, features=80):
@@ -57,7 +51,4 @@ def random_matrix(seed, prefix="s", samples=30, features=80):
 def matrix_run(outdir, table, training):
     outdir.mkdir(exist_ok=True)
     table.to_csv(outdir / "matrix.tsv", sep="\t")
-    load_cohort({"matrix": str(outdir / "matrix.tsv")}, outdir / "cohort", outdir / "cache")
-    rules = complete({})["chips"]["matrix"]
-    write_matrix_features(outdir / "cohort/expression", training, rules, outdir / "features")
-    return FeatureMatrix.open(outdir / "features")
+    return prepared(outdir, {"matrix": str(outdir / "matrix.tsv")}, training)

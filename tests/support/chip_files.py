@@ -41,7 +41,7 @@ def binary_cel(values, chip_type="Tiny"):
     )
 
 
-def calvin_cel(values, chip_type="Tiny"):
+def calvin_cel(values, chip_type="Tiny", cell=">f4"):
     def narrow(raw):
         return struct.pack(">i", len(raw)) + raw
 
@@ -60,13 +60,11 @@ def calvin_cel(values, chip_type="Tiny"):
     group = 10 + len(header)
     data = struct.pack(">BBiI", 59, 1, 1, group) + header + struct.pack(">IIi", 0, group + 16, 2) + wide("")
     for name, column in (("Intensity", values), ("StdDev", np.ones_like(values))):
-        description = (
-            wide(name) + struct.pack(">iI", 0, 1) + wide(name) + struct.pack(">biI", 6, 4, column.size)
-        )
+        code, cells = {">i2": 2, ">u2": 3, ">f4": 6}[cell], column.astype(cell)
+        description = wide(name) + struct.pack(">iI", 0, 1) + wide(name)
+        description += struct.pack(">biI", code, cells.itemsize, cells.size)
         first = len(data) + 8 + len(description)
-        data += (
-            struct.pack(">II", first, first + 4 * column.size) + description + column.astype(">f4").tobytes()
-        )
+        data += struct.pack(">II", first, first + cells.nbytes) + description + cells.tobytes()
     return data
 
 

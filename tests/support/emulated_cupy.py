@@ -47,7 +47,11 @@ class EmulatedCupy:
         self.cuda = SimpleNamespace(
             runtime=SimpleNamespace(
                 getDevice=lambda: 0,
-                getDeviceProperties=lambda number: {"name": b"emulated"},
+                getDeviceProperties=lambda number: {
+                    "name": b"emulated",
+                    "multiProcessorCount": 4,
+                    "maxThreadsPerMultiProcessor": 2048,
+                },
                 memGetInfo=lambda: (free_bytes, free_bytes),
                 deviceSynchronize=lambda: None,
             )

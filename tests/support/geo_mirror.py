@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 
-from genewinnow.settings import complete
+from genewinnow.config.settings import read_settings
 from genewinnow.simulate.affymetrix import cel_bytes
 
 SERIES = "GSE3494"
@@ -21,7 +21,7 @@ COLUMNS = {"sample": "INDEX (ID)", "time": "DSS TIME", "event": "DSS EVENT"}
 
 
 def cohort_with(**keys):
-    return complete({"cohort": keys})["cohort"]
+    return read_settings({"cohort": keys}).cohort
 
 
 def put(path, content):

@@ -49,10 +49,10 @@ def output(tree, values):
     return np.where(np.abs(result) < 2.0**-126, np.copysign(np.float32(0), result), result)
 
 
-def fitness(tree, values, poor):
-    result = output(tree, values)
-    sensitivity = Fraction(int((poor & (result >= 0)).sum()), int(poor.sum()))
-    specificity = Fraction(int((~poor & (result < 0)).sum()), int((~poor).sum()))
+def fitness(tree, values, poor, weight=1):
+    result, on_poor, on_good = output(tree, values), weight * poor, weight * ~poor
+    sensitivity = Fraction(int(on_poor[result >= 0].sum()), int(on_poor.sum()))
+    specificity = Fraction(int(on_good[result < 0].sum()), int(on_good.sum()))
     return (sensitivity + specificity) / 2 - (sensitivity * specificity == 0)
 
 
@@ -129,7 +129,7 @@ def child_of(population, scores, x, y, parameters, inputs, random):
     return (point_mutation, constant_mutation, subtree_mutation)[kind - 1](mother, inputs, random)
 
 
-def run(values, poor, parameters, key):
+def run(values, poor, parameters, key, weight=1):
     """Yields each generation's tile winners and their fitness."""
     width, height = parameters.grid
     cells = [(x, y) for y in range(height) for x in range(width)]
@@ -144,7 +144,7 @@ def run(values, poor, parameters, key):
             else grow(3, len(values), random)
             for cell, random in streams.items()
         }
-        scores = {cell: fitness(tree, values, poor) for cell, tree in population.items()}
+        scores = {cell: fitness(tree, values, poor, weight) for cell, tree in population.items()}
         ranks = {cell: (scores[cell], -len(postorder(population[cell]))) for cell in cells}
         best = [max(tile, key=ranks.get) for tile in tiles.values()]
         yield [population[cell] for cell in best], [float(scores[cell]) for cell in best]

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from genewinnow.formats.store import FeatureMatrix
+from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.data.outcome import Outcome
 
 
 def shifted(features, patients, planted=0, shift=0.0, seed=0):
@@ -24,3 +25,10 @@ def interacting(features, patients, seed=0):
 def as_matrix(values):
     names = pd.Index([f"g{row}" for row in range(len(values))])
     return FeatureMatrix(np.float32(values), names, pd.Index([f"s{i}" for i in range(values.shape[1])]))
+
+
+def survival(log_hazard, seed=0):
+    """Exponential times, about half of them censored."""
+    random = np.random.default_rng([seed, len(log_hazard)])
+    death, leaving = random.exponential(np.exp(-log_hazard)), random.exponential(1.2, len(log_hazard))
+    return Outcome.survival(np.minimum(death, leaving), death < leaving)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from genewinnow.formats.store import FeatureMatrix
+from genewinnow.data.matrix import FeatureMatrix
 
 
 def known_to_r():
@@ -54,4 +54,6 @@ def cohort(features=200, patients=160, effect=0.0, seed=0):
 
 def predictions_of(split, score, model="m"):
     risk = np.select([score > 0, score <= 0], ["high", "low"], "undefined")
-    return pd.DataFrame({"sample": split["sample"], "model": model, "score": score, "risk": risk})
+    scaled = np.nan_to_num(score).clip(-3, 3)
+    table = pd.DataFrame({"sample": split["sample"], "model": model, "score": score, "risk": risk})
+    return table.assign(survival_6=np.exp(-0.3 * np.exp(scaled)), scaled_score=scaled)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from genewinnow.association.source import Source
-from genewinnow.association.wiring import FEATURE_SETS, ROLES, SURVIVAL, Scan
+from genewinnow.config.association import FEATURE_SETS, ROLES, SURVIVAL, Scan
 
 log = logging.getLogger(__name__)
 
@@ -18,10 +18,10 @@ class Members:
         self.notes: list[str] = []
         self._scan, self._source, self._named_sets = scan, source, named_sets
         self._filtered: dict[str, np.ndarray] = {}
-        pairs = [[source.variables.find(str(name)) for name in pair] for pair in scan.get("pairs", [])]
+        pairs = [[source.variables.find(name) for name in pair] for pair in scan.pairs or []]
         self.pairs = np.array([pair for pair in pairs if pair[0] != pair[1]], np.int64).reshape(-1, 2)
-        self.listed = [*self.pairs.T] if pairs else [self._resolve(scan["x"]), self._resolve(scan["y"])]
-        self.listed.append(self._resolve(scan["z"]))
+        self.listed = [*self.pairs.T] if pairs else [self._resolve(scan.x), self._resolve(scan.y)]
+        self.listed.append(self._resolve(scan.z))
         self.sets = np.zeros((3, len(source.variables.names)), bool)
         for role, members in enumerate(self.listed):
             self.sets[role, members] = True
@@ -29,7 +29,7 @@ class Members:
     def along(self) -> list[int]:
         """The x members in the order given, if they are a list and y and z are one member each."""
         x, y, z = self.listed
-        ordered = isinstance(self._scan["x"], list) and len(x) > 1 and len(y) == len(z) == 1
+        ordered = isinstance(self._scan.x, list) and len(x) > 1 and len(y) == len(z) == 1
         return [member for member in dict.fromkeys(x.tolist()) if member not in (*y, *z)] if ordered else []
 
     def describe(self) -> str:
@@ -46,12 +46,12 @@ class Members:
         if 0 < len(members) <= 3:
             return ", ".join(self._source.variables.names[members])
         kinds = {"all": "features", "winnowed": "winnowed features", "model": "model inputs"}
-        return f"{len(members):,} {kinds.get(str(self._scan[role]), 'listed members')}"
+        return f"{len(members):,} {kinds.get(str(getattr(self._scan, role)), 'listed members')}"
 
-    def _resolve(self, wanted: str | list[str | int]) -> np.ndarray:
+    def _resolve(self, wanted: str | list[str]) -> np.ndarray:
         variables = self._source.variables
         if isinstance(wanted, list):
-            return np.array([variables.find(str(name)) for name in wanted])
+            return np.array([variables.find(name) for name in wanted])
         if wanted not in FEATURE_SETS:
             return np.array([variables.survival() if wanted == SURVIVAL else variables.find(wanted)])
         if wanted not in self._filtered:
@@ -62,16 +62,16 @@ class Members:
 
     def _filter(self, members: np.ndarray) -> np.ndarray:
         scan, before = self._scan, len(members)
-        if scan["pm_only"]:
+        if scan.pm_only:
             members = self._perfect_matches(members)
-        if len(members) and (scan["min_complete"] or "most_complete" in scan or "most_variable" in scan):
+        if len(members) and (scan.min_complete or scan.most_complete or scan.most_variable):
             chunks = self._source.variables.chunks(members, self._source.samples)
             complete, variance = np.concatenate(
                 [_completeness_and_variance(chunk) for chunk in chunks], axis=1
             )
-            kept = np.flatnonzero(complete >= scan["min_complete"])
+            kept = np.flatnonzero(complete >= scan.min_complete)
             for key, merit in (("most_complete", complete), ("most_variable", variance)):
-                kept = np.sort(kept[np.argsort(-merit[kept], kind="stable")[: scan.get(key)]])
+                kept = np.sort(kept[np.argsort(-merit[kept], kind="stable")[: getattr(scan, key)]])
             members = members[kept]
         if len(members) < before:
             self.notes.append(f"The filters kept {len(members):,} of {before:,} features.")

@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from genewinnow.association.blocks import PlanFiles
 from genewinnow.association.members import Members
 from genewinnow.association.scopes import Scope, make_scope
 from genewinnow.association.source import Source
 from genewinnow.association.transform import normal_scores
-from genewinnow.association.wiring import ROLES, Scan
 from genewinnow.backends import Cpu, require_memory
+from genewinnow.config.association import ROLES, Scan
 from genewinnow.errors import GenewinnowError, errors_about
 from genewinnow.formats.output import atomic, read_json, read_tsv, write_array, write_json, write_tsv
 
@@ -22,18 +23,6 @@ log = logging.getLogger(__name__)
 MIN_SAMPLES = 3
 MULTIPLY_ADDS_PER_CORE_SECOND = 3e10  # an AVX2 core; for the estimate only
 FILTERS = "Narrow x, y or z, or filter the scan with most_variable, most_complete or pm_only"
-
-
-def read_named_sets(files: Mapping[str, str], winnowed_limit: int) -> dict[str, list[str]]:
-    """What `winnowed` and `model` stand for, from whichever of the files usage, kept and model are given."""
-    sets: dict[str, list[str]] = {}
-    if "usage" in files:
-        usage = read_tsv(Path(files["usage"])).query("kept == 1")
-        most_used = usage.sort_values("uses", ascending=False, kind="stable")["feature"][:winnowed_limit]
-        sets["winnowed"] = [*most_used, *read_tsv(Path(files["kept"]))["feature"]]
-    if "model" in files:
-        sets["model"] = read_json(Path(files["model"]))["inputs"]
-    return sets
 
 
 def check_names(scan: Scan, source: Source) -> None:
@@ -68,10 +57,11 @@ def estimate(
     return members, scope
 
 
-def write_plan(source: Source, members: Members, scope: Scope, triplets_per_job: int, folder: Path) -> None:
-    """plan.json, members.tsv (one for each row of scores.npy), scores.npy and bundles.npy."""
+def write_plan(
+    source: Source, members: Members, scope: Scope, triplets_per_job: int, files: PlanFiles
+) -> None:
     triplets, bundles, notes = scope.count(), scope.bundles(), list(members.notes)
-    if flat := _write_scores(source, scope.order, folder / "scores.npy"):
+    if flat := _write_scores(source, scope.order, files.scores):
         notes.append(f"Members that are constant or have no values, and so score 0: {flat:,}.")
     if triplets == 0:
         notes.append("Too few features were winnowed, or used by the model, to make a triplet.")
@@ -79,8 +69,8 @@ def write_plan(source: Source, members: Members, scope: Scope, triplets_per_job:
     log.info("%s", " ".join(notes) or "Every member has varying values, and none was filtered out.")
     table = {"name": source.variables.names[scope.order], "number": scope.order}
     roles = dict(zip(ROLES, members.sets[:, scope.order].astype(int), strict=True))
-    write_tsv(pd.DataFrame(table | roles), folder / "members.tsv")
-    write_array(bundles, folder / "bundles.npy")
+    write_tsv(pd.DataFrame(table | roles), files.members)
+    write_array(bundles, files.bundles)
     plan = {
         "description": f"{members.describe()}, on {source.who}.",
         "triplets": triplets,
@@ -91,18 +81,18 @@ def write_plan(source: Source, members: Members, scope: Scope, triplets_per_job:
         "along": members.along(),
         "notes": notes,
     }
-    write_json(plan, folder / "plan.json")
+    write_json(plan, files.plan)
 
 
-def read_scope(folder: Path, source: Source) -> Scope:
-    members = read_tsv(folder / "members.tsv", text=("name",))
+def read_scope(files: PlanFiles, source: Source) -> Scope:
+    members = read_tsv(files.members, text=("name",))
     sets = np.zeros((3, len(source.variables.names)), bool)
     sets[:, members["number"].to_numpy(int)] = members[list(ROLES)].to_numpy(bool).T
-    return make_scope(sets, np.array(read_json(folder / "plan.json")["pairs"], np.int64))
+    return make_scope(sets, np.array(read_json(files.plan)["pairs"], np.int64))
 
 
 def _naming(scan: Scan) -> AbstractContextManager[None]:
-    return errors_about(f"la.scans '{scan['name']}'")
+    return errors_about(f"la.scans '{scan.name}'")
 
 
 def _core_hours(triplets: int, source: Source) -> float:

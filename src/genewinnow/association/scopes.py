@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from genewinnow.association.bundles import make_bundles
+from genewinnow.search.triplets.bundles import make_bundles
 
 ORDERS = np.array(sorted(permutations(range(3)), key=lambda order: -order[2]))
 

@@ -9,7 +9,7 @@ from genewinnow.association.scopes import Scope, assign_roles
 from genewinnow.association.significance import liquid_association, modified_la, p_value, q_values
 from genewinnow.association.source import Source
 from genewinnow.association.variables import VALUES_AT_ONCE
-from genewinnow.association.wiring import ROLES
+from genewinnow.config.association import ROLES
 
 COLUMNS = ["x", "y", "z", "la", "n", "p", "q", "modified_la", "p_complete"]
 DECIMALS = 12  # scores that differ only by the order of summing are ties

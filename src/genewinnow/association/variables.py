@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from genewinnow.association.transform import normal_scores, survival_values
-from genewinnow.association.wiring import SURVIVAL
+from genewinnow.config.association import SURVIVAL
+from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.store import FeatureMatrix
 from genewinnow.formats.tables import find_column, to_numbers
 
 VALUES_AT_ONCE = 1 << 20

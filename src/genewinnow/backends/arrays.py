@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 from genewinnow.errors import GenewinnowError
 
-CACHE_LINE = 64
+ALIGNMENT = 128  # Intel's processors fetch cache lines in pairs
 
 
 def require_array(name: str, array: Any, dtype: DTypeLike, shape: tuple[int | None, ...]) -> None:
@@ -32,8 +32,8 @@ def require_array(name: str, array: Any, dtype: DTypeLike, shape: tuple[int | No
 def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """An array that starts on a cache line, so that no vector load straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.empty(size + CACHE_LINE, dtype=np.uint8)
-    start = -raw.ctypes.data % CACHE_LINE
+    raw = np.empty(size + ALIGNMENT, dtype=np.uint8)
+    start = -raw.ctypes.data % ALIGNMENT
     return raw[start : start + size].view(dtype).reshape(shape)
 
 

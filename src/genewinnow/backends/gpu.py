@@ -1,14 +1,17 @@
 """The CUDA back end: CuPy compiles an engine's cuda.cu at first use and launches its kernels."""
 
 import ctypes
-import fcntl
+import errno
 import importlib
+import itertools
 import os
 import re
+import socket
 import tempfile
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -24,9 +27,9 @@ Dimensions = int | tuple[int, ...]
 
 
 class Gpu:
-    def __init__(self, cupy: Any, claim: IO[str] | None = None) -> None:
+    def __init__(self, cupy: Any, claim: socket.socket | None = None) -> None:
         self.cupy = cupy
-        self._claim = claim  # the device is ours while this file stays open
+        self._claim = claim  # the device is ours while this stays open
         self._modules: dict[str, Any] = {}
 
     def __str__(self) -> str:
@@ -48,17 +51,38 @@ class Gpu:
 @cache
 def open_gpu() -> Gpu:
     """This process's GPU, or an error that says why there is none."""
-    try:
-        ctypes.CDLL("libcuda.so.1")  # far quicker than importing CuPy to find out
-    except OSError:
-        raise GenewinnowError("no NVIDIA driver was found; run on a node that has a GPU") from None
+    devices = visible_devices()
     try:
         cupy = import_cupy()
-        number, claim = claim_device(cupy.cuda.runtime.getDeviceCount(), Path(tempfile.gettempdir()))
+        number, claim = claim_device([cupy.cuda.runtime.deviceGetPCIBusId(each) for each in range(devices)])
         cupy.cuda.Device(number).use()
     except Exception as error:  # CuPy raises many kinds
         raise GenewinnowError(f"CuPy cannot use the GPU ({error}); {INSTALL_HINT}") from None
     return Gpu(cupy, claim)
+
+
+def visible_devices() -> int:
+    """How many the driver offers, which heeds CUDA_VISIBLE_DEVICES. Far quicker than importing CuPy."""
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        raise GenewinnowError("no NVIDIA driver was found; run on a node that has a GPU") from None
+    count = ctypes.c_int()
+    if (status := driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count))) or not count.value:
+        shown = os.environ.get("CUDA_VISIBLE_DEVICES")
+        raise GenewinnowError(
+            f"the NVIDIA driver offers no GPU (CUDA status {status}, and CUDA_VISIBLE_DEVICES is "
+            f"{'not set' if shown is None else repr(shown)}); see what `nvidia-smi` says"
+        )
+    return count.value
+
+
+def gpu_slots() -> int:
+    """At least 1, so that a dry run works anywhere. A real run stops with the cause if there is no GPU."""
+    try:
+        return visible_devices()
+    except GenewinnowError:
+        return 1
 
 
 def import_cupy() -> Any:
@@ -73,20 +97,23 @@ def import_cupy() -> Any:
     return importlib.import_module("cupy")
 
 
-def claim_device(devices: int, folder: Path) -> tuple[int, IO[str]]:
-    """The device with the fewest of this user's jobs, and a lock file that holds our place on it."""
-    if devices < 1:
-        raise GenewinnowError("no device is visible")
-    place = 0
-    while True:
-        claim = (folder / f"genewinnow-{os.getuid()}-gpu-{place}.lock").open("w")
+def claim_device(addresses: Sequence[str]) -> tuple[int, socket.socket]:
+    """The number of the device with the fewest jobs, and what holds our place on it.
+
+    A place is a name among Linux's abstract sockets, on which nothing listens. A lock file would need a
+    folder that all jobs share, and schedulers give each its own TMPDIR. The name has the device's address on
+    the bus, as jobs that see different devices number them differently.
+    """
+    claim = socket.socket(socket.AF_UNIX)
+    for turn in itertools.count():
+        place, number = divmod(turn, len(addresses))
         try:
-            fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            claim.close()
-            place += 1
-        else:
-            return place % devices, claim
+            claim.bind(f"\0genewinnow-gpu-{addresses[number]}-{place}")
+            break
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise
+    return number, claim
 
 
 def cuda_source(engine: str) -> str:

@@ -3,22 +3,14 @@
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from gzip import BadGzipFile
-from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from genewinnow.errors import GenewinnowError
-
-try:  # Unzipping is most of a chip's cost. ISA-L more than halves it, but only exists for x86 and Arm.
-    from isal.igzip import GzipFile
-    from isal.isal_zlib import error as InflateError
-except ImportError:
-    from gzip import GzipFile  # type: ignore[assignment, unused-ignore]
-    from zlib import error as InflateError  # type: ignore[assignment, unused-ignore]
+from genewinnow.formats.text import open_nameless, unpacked
 
 MAX_CELLS = 10_000_000  # the largest GeneChips have 6.9 million
 CHUNK_BYTES = 1 << 20
@@ -28,17 +20,29 @@ class Damaged(Exception):
     """What is wrong inside a file. `opened` adds the file's name and the remedy."""
 
 
+class Unpacked:
+    """A file's bytes, unpacked if its content is compressed."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.stream = unpacked(file)
+
+    def read(self, size: int) -> bytes:
+        try:
+            return self.stream.read(size)
+        except Exception as error:  # each decompressor has errors of its own
+            raise Damaged(f"it is a cut or damaged gzip or other packed file ({error})") from None
+
+
 @contextmanager
-def opened(path: Path, kind: str) -> Iterator[BufferedIOBase]:
-    """The file's bytes, unzipped if its content is gzip. Damage found in the block becomes a user's error."""
-    remedy = "Copy or download it again, or leave it out."
+def opened(path: Path, kind: str) -> Iterator[Unpacked]:
+    """Damage found in the block becomes a user's error."""
     try:
-        with path.open("rb") as file:
-            yield GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        with open_nameless(path) as file:
+            yield Unpacked(file)
     except Damaged as error:
-        raise GenewinnowError(f"{path} is not a usable {kind}: {error}. {remedy}") from None
-    except (EOFError, InflateError, BadGzipFile) as error:  # type: ignore[misc, unused-ignore]
-        raise GenewinnowError(f"{path} is a cut or damaged gzip file ({error}). {remedy}") from None
+        raise GenewinnowError(
+            f"{path} is not a usable {kind}: {error}. Copy or download it again, or leave it out."
+        ) from None
     except OSError as error:
         raise GenewinnowError(f"Cannot read the {kind} {path}: {error.strerror}. Check the path.") from None
 

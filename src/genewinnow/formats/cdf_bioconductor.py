@@ -1,12 +1,8 @@
 """Bioconductor's layouts: an R environment with a matrix of PM and MM cell numbers for each probe set."""
 
-import bz2
-import gzip
 import io
-import lzma
 import tarfile
 import warnings
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,16 +12,16 @@ from rdata.parser import RObject, RObjectType, parse_data
 
 from genewinnow.formats.binary import Damaged, read_rest
 from genewinnow.formats.cdf_probes import Probes
+from genewinnow.formats.text import STREAM_ERRORS, open_nameless, unpacked
 
 MAX_BYTES = 100_000_000  # HG-U133A's unpacks to about 4 MB
 MAX_EXPANSION = 50  # real ones expand about 4 times
 ALWAYS_ALLOWED = 1 << 20
-DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 R_DATA = (b"RDX2\n", b"RDX3\n")
 
 
 def read(path: Path, probes: Probes) -> None:
-    with path.open("rb") as file:
+    with open_nameless(path) as file:
         data = _unpacked(file, path.stat().st_size)
     if data[257:262] == b"ustar":
         member = _layout_in_package(data)
@@ -39,18 +35,26 @@ def read(path: Path, probes: Probes) -> None:
             matrices = _matrices(data)
     except Exception as error:  # rdata meets damage with whichever exception its code runs into
         raise Damaged(f"it holds no whole environment of probe sets ({type(error).__name__})") from None
+    _check_width(matrices, probes.columns)
     for name, matrix in sorted(matrices.items()):
         kinds, pairs = np.nonzero(np.isfinite(matrix))
         cells = np.clip(matrix[kinds, pairs], 0, 2**40).astype(np.int64) - 1  # R counts from 1
         probes.add(name, cells % probes.columns, cells // probes.columns, pairs, kinds == 0)
 
 
+def _check_width(matrices: dict[bytes, np.ndarray], columns: int) -> None:
+    """Such a layout states no size, but each MM lies just below its PM, a row's length further on."""
+    pairs = np.hstack([np.empty((2, 0)), *(matrix for matrix in matrices.values() if len(matrix) == 2)])
+    pm, mm = pairs[:, np.isfinite(pairs).all(axis=0)]
+    widths, counts = np.unique((mm - pm)[mm > pm + 1], return_counts=True)
+    if counts.size and counts.max() > 0.9 * len(pm) and widths[counts.argmax()] != columns:
+        raise Damaged(f"it is for chips of {widths[counts.argmax()]:.0f} columns, and these have {columns}")
+
+
 def _unpacked(file: Any, size: int) -> bytearray:
-    start = file.peek(8)
-    stream = next((unzip(file) for magic, unzip in DECOMPRESSORS.items() if start.startswith(magic)), file)
     try:
-        return read_rest(stream, min(MAX_BYTES, max(ALWAYS_ALLOWED, MAX_EXPANSION * size)))
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        return read_rest(unpacked(file), min(MAX_BYTES, max(ALWAYS_ALLOWED, MAX_EXPANSION * size)))
+    except STREAM_ERRORS as error:
         raise Damaged(f"it is cut off or damaged ({error})") from None
 
 

@@ -7,7 +7,7 @@ from genewinnow.formats.cel_header import CelHeader, safe_type
 
 MAGIC = b"\x3b\x01\0\0\0"
 CONTENT = "affymetrix-calvin-intensity"
-FLOAT_COLUMN = (6, 4)  # the format's type code, and bytes
+INTENSITY_TYPES = {(2, 2): ">i2", (3, 2): ">u2", (6, 4): ">f4"}  # by the format's type code, and bytes
 MAX_ENTRIES = 10_000  # real files have five data sets, and a few hundred parameters
 
 
@@ -46,8 +46,8 @@ def intensities(data: bytearray, header: CelHeader) -> np.ndarray:
             raise Damaged(f"its data set {name[:40]!r} does not start where it says, at byte {first_value:,}")
         if name != "Intensity":
             cursor.skip(rows * sum(size for _, size in columns))
-        elif columns == [FLOAT_COLUMN] and rows == header.cells:
-            values = cursor.array(">f4", rows).astype(np.float32)
+        elif len(columns) == 1 and columns[0] in INTENSITY_TYPES and rows == header.cells:
+            values = cursor.array(INTENSITY_TYPES[columns[0]], rows).astype(np.float32)
     if values is None:
         raise Damaged(f"it has no data set of {header.cells:,} intensities")
     return values

@@ -18,6 +18,7 @@ from genewinnow.formats.text import ALWAYS_ALLOWED, MAX_EXPANSION, is_web_page, 
 log = logging.getLogger(__name__)
 
 MAX_ROWS = 5_000_000
+SHEET_ROWS, MAX_EMPTY_CELLS = 1_048_576, 100_000_000  # Excel's own limit; a second or two
 SAMPLE_ROWS, SAMPLE_SIZE = 200, 500_000  # how much of a file decides its layout
 DELIMITERS = "\t;|,"  # the earlier wins a tie: a comma may be a decimal mark
 END = "\ue000end\ue000"  # put after the last line, to show an open quotation
@@ -127,18 +128,31 @@ def _workbook_rows(path: Path) -> Iterator[Row]:
             sheet = max(sheets, key=_filled_cells)
             if len(sheets) > 1:
                 log.warning("%s has %d sheets; reading the fullest, '%s'", path, len(sheets), sheet.title)
-            for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-                yield Row(line, [_as_text(value) for value in values])
+            yield from _sheet_rows(sheet)
     except Exception as error:  # openpyxl raises many kinds
         raise GenewinnowError(
             f"{path} is not a readable .xlsx workbook ({error}). Unpack it, or save it again as CSV."
         ) from None
 
 
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    """openpyxl makes up each absent cell before the last, even if that one is only formatted."""
+    width = empty_cells = 0
+    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        empty = values.count(None)
+        empty_cells += empty
+        if line > SHEET_ROWS or empty_cells > MAX_EMPTY_CELLS:
+            raise ValueError("it has cells far beyond its table; delete the empty rows and columns")
+        if empty < len(values):
+            filled = (at for at, value in enumerate(values, 1) if value is not None)
+            width = max(width, *itertools.islice(filled, len(values) - empty))
+            yield Row(line, [_as_text(value) for value in values[:width]] + [""] * (width - len(values)))
+
+
 def _filled_cells(sheet: Any) -> int:
     sheet.reset_dimensions()  # some programs state a wrong size
     rows = sheet.iter_rows(max_row=SAMPLE_ROWS, values_only=True)
-    return sum(value is not None for values in rows for value in values)
+    return sum(len(values) - values.count(None) for values in rows)
 
 
 def _as_text(value: Any) -> str:

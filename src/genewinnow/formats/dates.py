@@ -1,6 +1,7 @@
-"""A column of dates as price sites and spreadsheets write them. The day and month are never guessed."""
+"""A column of dates as people and spreadsheets write them. The day and month are never guessed."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import date, datetime
 
@@ -19,7 +20,13 @@ def is_date(cell: object) -> bool:
     return any(_parse(cell, order) for order in FORMS)
 
 
-def to_dates(column: pd.Series, order: str, setting: str) -> np.ndarray:
+def evident_order(cells: Collection[str]) -> str | None:
+    """day_first or month_first, if all the dates can be read in only that way."""
+    fitting = [order for order in FORMS if all(_parse(cell, order) for cell in cells)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def to_dates(column: pd.Series, order: str, setting: str, in_sequence: bool = True) -> np.ndarray:
     """Days as datetime64. `order` (auto, day_first or month_first) decides where the column does not."""
     readings = {name: [_parse(cell, name) for cell in column] for name in FORMS}
     complete = {name: dates for name, dates in readings.items() if all(dates)}
@@ -37,7 +44,9 @@ def to_dates(column: pd.Series, order: str, setting: str) -> np.ndarray:
     dates = last if order == "month_first" else first
     steps = np.diff(dates).astype(int)
     short_years = not any(re.search(r"\d{4}|[A-Za-z]{3}", cell) for cell in column)
-    if short_years and (steps < 0).any() and (steps > 0).any():  # 15/12/31 may start with its year
+    if (
+        in_sequence and short_years and (steps < 0).any() and (steps > 0).any()
+    ):  # 15/12/31 may start with its year
         raise GenewinnowError(
             f"{place(column, 0)}: the dates have two-digit years, and are out of order if the year comes "
             "last. Write dates as 2015-12-31."

@@ -6,11 +6,12 @@ import re
 import statistics
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.cells import SAMPLE_ROWS, SAMPLE_SIZE, Row, file_rows
+from genewinnow.formats.names import is_annotation
 from genewinnow.formats.numbers import MISSING_NUMBERS, decimal_mark
 
 log = logging.getLogger(__name__)
@@ -27,6 +28,11 @@ class Grid:
     names: list[str]  # blank where a column has no name
     rows: Iterator[Row]  # none longer than `names`; the cells are not yet stripped
     decimal: str | None  # the mark that the first rows use, if they show it
+    thousands: str | None = None  # their mark for thousands, if they could all be whole numbers with one
+
+    def of_counts(self) -> "Grid":
+        """Among counts such as 12 and 950, 1.548 is a thousand times what it would be elsewhere."""
+        return replace(self, decimal={".": ",", ",": "."}[self.thousands]) if self.thousands else self
 
 
 def open_grid(path: Path, header: bool = True) -> Grid:
@@ -44,7 +50,7 @@ def find_grid(rows: Iterator[Row], delimiter: str, source: str, header: bool = T
     if not start:
         raise GenewinnowError(f"{source} is empty. Is it the right file?")
     width = statistics.median_high(_extent(row.cells) for row in start[len(start) // 2 :])
-    first = _first_row(start, width, header)
+    first = _first_row(start, width, header, delimiter)
     names = list(start[first].cells) if header else [""] * max(len(row.cells) for row in start[first:])
     body = start[first + header :]
     if header and len(names) == width - 1:  # R leaves the row names' column out of the header
@@ -53,7 +59,20 @@ def find_grid(rows: Iterator[Row], delimiter: str, source: str, header: bool = T
     has_commas = delimiter == ";" and any("," in cell for cell in numbers)  # why semicolons are used
     decimal = decimal_mark(numbers) or ("," if has_commas else None)
     fitted = _fitted(itertools.chain(body, rows), names, source)
-    return Grid(source, names, _without_totals(fitted, source), decimal)
+    return Grid(source, names, _without_totals(fitted, source), decimal, _thousands_mark(names, body))
+
+
+def _thousands_mark(names: list[str], rows: list[Row]) -> str | None:
+    columns = [at for at, name in enumerate(names[:50]) if at and not is_annotation(name)]
+    cells = (row.cells[at] for row in rows for at in columns if at < len(row.cells))
+    numbers = list(filter(NUMERIC.fullmatch, cells))
+    long = [cell for cell in numbers if not re.fullmatch(r"\d{1,3}", cell)]
+    marks = (
+        mark
+        for mark in ".,"
+        if all(re.fullmatch(rf"[1-9]\d{{0,2}}([{mark}]\d{{3}})+", cell) for cell in long)
+    )
+    return next(marks, None) if 0 < len(long) < len(numbers) else None
 
 
 def tidy(cell: str) -> str:
@@ -72,7 +91,7 @@ def _filled(row: Row) -> int:
     return len(row.cells) - row.cells.count("")
 
 
-def _first_row(rows: list[Row], width: int, header: bool) -> int:
+def _first_row(rows: list[Row], width: int, header: bool, delimiter: str) -> int:
     """Titles and notes are narrower than the table, or are set off from it by an empty line or a #."""
     usual = statistics.median_low(map(_filled, rows))
     wide = (at for at, row in enumerate(rows) if _extent(row.cells) >= width and _filled(row) >= usual / 2)
@@ -81,7 +100,7 @@ def _first_row(rows: list[Row], width: int, header: bool) -> int:
         return first
     if first and _filled(rows[first - 1]) >= width / 2 and _is_data(rows, first):
         return first - 1
-    if _is_title_with_commas(rows, first, width):
+    if delimiter not in ("\t", "") and _is_title_with_commas(rows, first, width):
         return first + 1
     for at in range(first + 1, min(first + 10, len(rows) - 1)):
         set_off = rows[at].line > rows[at - 1].line + 1 or rows[at - 1].cells[0].startswith("# ")

@@ -1,147 +1,193 @@
-"""Reads an expression matrix in either orientation, a block at a time, so that its text is never all held."""
+"""Reads an expression matrix of any format in either orientation, and keeps only its samples and features."""
 
 import logging
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.cells import Row
-from genewinnow.formats.grid import SUMMARY, Grid, open_grid, tidy
-from genewinnow.formats.numbers import MISSING_NUMBERS, parse_numbers
+from genewinnow.formats.gct import gct_samples, is_gct, read_gct
+from genewinnow.formats.grid import open_grid
+from genewinnow.formats.names import (
+    NOT_A_GENE,
+    id_key,
+    is_annotation,
+    rough_key,
+    rough_keys,
+    sample_names,
+    unversioned,
+)
 from genewinnow.formats.series_matrix import is_series_matrix, open_values
-from genewinnow.formats.store import FeatureMatrix
-from genewinnow.formats.tables import listed
+from genewinnow.formats.sheet import Sheet, read_sheet
+from genewinnow.formats.tables import as_table, listed
+from genewinnow.formats.text import require_file
+from genewinnow.wording import counted
+
+__all__ = [
+    "Hints",
+    "Matrix",
+    "as_matrix",
+    "floored",
+    "id_key",
+    "lowest_of",
+    "open_sheet",
+    "read_matrix",
+    "samples_table",
+]
 
 log = logging.getLogger(__name__)
 
-MAX_VALUES = 2_000_000_000  # a million probes on two thousand patients
-BLOCK_CELLS = 50_000
+HDF5, PARQUET = b"\x89HDF", b"PAR1"
+BLOCK_VALUES = 1 << 22
+
+
+@dataclass(frozen=True)
+class Matrix:
+    values: np.ndarray  # features × samples
+    features: pd.Index
+    samples: pd.Index
+    notes: list[str]  # what was left out or changed; they are logged too
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Where the samples are: the first of these that is given tells. Failing all, the format's custom."""
+
+    samples_in: str | None = None  # columns or rows
+    sample_ids: Sequence[str] | None = None
+    features: Sequence[str] | None = None  # some that the matrix should have
+    id_column: str | None = None  # names the samples, if the file has a table of them
 
 
 def read_matrix(
     path: Path | str, sample_ids: Iterable[str] | None = None, samples_in: str | None = None
-) -> FeatureMatrix:
-    """Every sample of the file, as raw values with NaN where missing or infinite.
+) -> Matrix:
+    """Every sample of the file, as raw values with NaN where missing.
 
-    `samples_in` (columns or rows) gives the orientation; without it `sample_ids` tell it; without those,
-    samples are in columns. The second feature of the same name is called NAME#2.
+    The second feature of the same name is called NAME#2, and -Inf becomes the file's lowest value.
     """
-    path = Path(path)
+    hints = Hints(samples_in, None if sample_ids is None else list(sample_ids))
+    read = as_matrix(open_sheet(Path(path), hints), Path(path), hints)
+    return replace(read, values=floored(read.values, lowest_of(read.values)))
+
+
+def lowest_of(values: np.ndarray) -> float | None:
+    """The lowest finite value, if there is one."""
+    lowest = values.min(where=np.isfinite(values), initial=np.inf)
+    return float(lowest) if lowest < np.inf else None
+
+
+def floored(values: np.ndarray, lowest: float | None) -> np.ndarray:
+    """-Inf becomes `lowest`, or its own sample's lowest value where that is lower."""
+    if not (below := np.isneginf(values)).any():
+        return values
+    floors = values.min(axis=0, where=np.isfinite(values), initial=np.inf if lowest is None else lowest)
+    return np.where(below, np.where(floors < np.inf, floors, np.nan), values)
+
+
+def open_sheet(path: Path, hints: Hints, counts: bool = False) -> Sheet:
+    """The format is told by the content."""
+    if (magic := _magic(path)) == HDF5:
+        from genewinnow.formats.h5ad import read_h5ad  # slow to import, and seldom needed
+
+        return read_h5ad(path, counts, hints.id_column)
+    if magic == PARQUET:
+        from genewinnow.formats.parquet import read_parquet
+
+        return read_parquet(path)
     if is_series_matrix(path):
-        grid, samples_in = open_values(path), "columns"
+        sheet = read_sheet(open_values(path))
+        sheet.settled = True
+        return sheet
+    if is_gct(path):
+        return read_gct(path)
+    grid = open_grid(path)
+    return read_sheet(grid.of_counts() if counts else grid)
+
+
+def samples_table(path: Path) -> pd.DataFrame | None:
+    """The table of samples in an .h5ad or GCT 1.3 file, as `read_table` gives one with `keep_text`."""
+    if _magic(path) == HDF5:
+        from genewinnow.formats.h5ad import h5ad_samples
+
+        grid = h5ad_samples(path)
     else:
-        grid = open_grid(path)
-    columns, rows, values = _read_values(grid)
-    if samples_in is None and sample_ids is not None:
-        samples_in = _orientation(path, columns, rows, list(sample_ids))
-    features, samples = (columns, rows) if samples_in == "rows" else (rows, columns)
+        grid = gct_samples(path) if is_gct(path) else None
+    return as_table(grid, keep_text=True) if grid else None
+
+
+def as_matrix(sheet: Sheet, path: Path, hints: Hints) -> Matrix:
+    across = _samples_in(sheet, path, hints) == "columns"
+    features, headings = (sheet.rows, sheet.columns) if across else (sheet.columns, sheet.rows)
+    values, notes, ids = sheet.values if across else sheet.values.T, list(sheet.notes), hints.sample_ids or []
+    tallies = [at for at, name in enumerate(features) if NOT_A_GENE.fullmatch(name)]
+    annotations = _annotations(headings, values, rough_keys(ids))
+    if tallies:
+        notes.append(f"Left out {listed([features[at] for at in tallies])}: tallies of reads, not genes.")
+    if annotations:
+        notes.append(f"Left out {listed([headings[at] for at in annotations])}: annotation, not samples.")
+    rows, columns = _used(features, values, tallies), _used(headings, values.T, annotations)
+    if not len(rows) or not len(columns):
+        raise GenewinnowError(f"{path} holds no values of samples. {' '.join(notes)} Is it the right file?")
+    samples = sample_names([headings[at] for at in columns], ids)
     if repeated := [name for name, count in Counter(samples).items() if count > 1 or not name]:
         raise GenewinnowError(
             f"{path}: these sample names are repeated or blank: {listed(repeated)}. Give each sample its own "
             "name, or set cohort.samples_in if these are features."
         )
-    values = np.ascontiguousarray(values.T if samples_in == "rows" else values)
-    return FeatureMatrix(values, pd.Index(_distinct(path, features)), pd.Index(samples))
+    values = _taken(values, rows, columns)
+    notes += _note_infinities(values)
+    names = _distinct([features[at] for at in rows], notes)
+    for note in notes:
+        log.warning("%s: %s", path, note)
+    return Matrix(values, pd.Index(names), pd.Index(samples), notes)
 
 
-def _read_values(grid: Grid) -> tuple[list[str], list[str], np.ndarray]:
-    blocks = _blocks(grid)
-    first = next(blocks, [])
-    name_column, columns = _layout(grid, first)
-    names, parts = [], []
-    for rows in chain([first], blocks):
-        names += [tidy(row.cells[name_column]) for row in rows]
-        if len(names) * len(columns) > MAX_VALUES:
-            raise GenewinnowError(f"{grid.source} holds more than the limit of {MAX_VALUES:,} values.")
-        parts.append(_numbers(grid, rows, columns))
-    values, headings = np.concatenate(parts), [grid.names[at] for at in columns]
-    headings, values = _without_unused(headings, values.T)
-    names, values = _without_unused(names, values.T)
-    return headings, names, values
+def is_container(path: Path) -> bool:
+    return _magic(path) in (HDF5, PARQUET)
 
 
-def _layout(grid: Grid, rows: list[Row]) -> tuple[int, range]:
-    """The column of names, and those of values. Words in the leading columns describe the rows."""
-    width = len(grid.names)
-    start = next((at for at in range(1, width) if not _is_words(row.cells[at] for row in rows)), width)
-    if not rows or start == width:
+def _magic(path: Path) -> bytes:
+    require_file(path)
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+def _samples_in(sheet: Sheet, path: Path, hints: Hints) -> str:
+    if sheet.settled:
+        return sheet.samples_in
+    if hints.samples_in:
+        return hints.samples_in
+    if hints.sample_ids is not None:
+        return _side_of_samples(sheet, path, hints.sample_ids)
+    wanted = set(map(unversioned, hints.features or []))
+    across, down = (len(wanted & set(map(unversioned, names))) for names in (sheet.columns, sheet.rows))
+    if across == down == len(wanted) > 0:  # as when both are numbered
         raise GenewinnowError(
-            f"{grid.source} holds no values. A matrix has names in its first row and first column, and "
-            "numbers elsewhere."
+            f"{path}: both its rows and its columns are named like the model's inputs. Say which are the "
+            "samples, with --samples-in columns or --samples-in rows."
         )
-    # R and pandas may put row numbers before the names.
-    counted = not grid.names[0] and start > 1 and all(row.cells[0].isdecimal() for row in rows)
-    if ignored := grid.names[1 + counted : start]:
-        log.warning("%s: ignoring the text in %s", grid.source, listed(ignored))
-    end = width
-    while end > start + 1 and SUMMARY.fullmatch(grid.names[end - 1]):
-        end -= 1
-    if end < width:
-        log.warning("%s: leaving out the summary columns %s", grid.source, listed(grid.names[end:]))
-    return int(counted), range(start, end)
+    return sheet.samples_in if across == down else "rows" if across > down else "columns"
 
 
-def _is_words(cells: Iterable[str]) -> bool:
-    """Gene symbols, say, a few of which a spreadsheet may have turned into numbers."""
-    known = [cell for cell in map(tidy, cells) if cell.lower() not in MISSING_NUMBERS]
-    words = sum(1 for cell in known if re.search(r"[^\W\deE]", cell) and "inf" not in cell.lower())
-    return words > 0.75 * len(known)
-
-
-def _without_unused(names: list[str], values: np.ndarray) -> tuple[list[str], np.ndarray]:
-    unused = [at for at, name in enumerate(names) if not name and np.isnan(values[at]).all()]
-    return (
-        (np.delete(names, unused).tolist(), np.delete(values, unused, axis=0)) if unused else (names, values)
+def _side_of_samples(sheet: Sheet, path: Path, ids: Sequence[str]) -> str:
+    wanted = rough_keys(ids)
+    in_columns, in_rows = (
+        len(
+            wanted
+            & rough_keys(sample_names([name for name in names if not is_annotation(name)] or names, ids))
+        )
+        for names in (sheet.columns, sheet.rows)
     )
-
-
-def _blocks(grid: Grid) -> Iterator[list[Row]]:
-    block, width = [], len(grid.names)
-    named = max((at + 1 for at, name in enumerate(grid.names) if name), default=0)
-    for row in grid.rows:
-        if len(row.cells) < named:
-            raise GenewinnowError(
-                f"{grid.source}, line {row.line}: {len(row.cells)} cells, but the matrix has {named} "
-                "columns. If the file was cut off, copy it again; write NA for a missing value."
-            )
-        row.cells.extend([""] * (width - len(row.cells)))
-        block.append(row)
-        if len(block) * width >= BLOCK_CELLS and len(block) >= 4:
-            yield block
-            block = []
-    if block:
-        yield block
-
-
-def _numbers(grid: Grid, rows: list[Row], columns: range) -> np.ndarray:
-    cells: list[str] = []
-    for row in rows:
-        cells += row.cells[columns.start : columns.stop]
-
-    def place(position: int) -> str:
-        row, column = divmod(position, len(columns))
-        return f"{grid.source}, line {rows[row].line}, column '{grid.names[columns[column]]}'"
-
-    with np.errstate(over="ignore"):
-        values = parse_numbers(cells, grid.decimal, place).astype(np.float32)
-    values[np.isinf(values)] = np.nan  # the logarithm of 0, as a rule
-    return values.reshape(len(rows), len(columns))
-
-
-def _orientation(path: Path, columns: list[str], rows: list[str], sample_ids: list[str]) -> str:
-    wanted = set(map(id_key, sample_ids))
-    in_columns, in_rows = (len(wanted & set(map(id_key, names))) for names in (columns, rows))
     if in_columns == in_rows == 0:
         raise GenewinnowError(
-            f"{path}: none of the sample ids ({listed(sample_ids, 3)}) is among its column names "
-            f"({listed(columns, 3)}) or row names ({listed(rows, 3)}). Set cohort.columns.sample to the "
-            "clinical column that holds the matrix's ids."
+            f"{path}: none of the sample ids ({listed(ids, 3)}) is among its column names "
+            f"({listed(sheet.columns, 3)}) or row names ({listed(sheet.rows, 3)}). Set cohort.columns.sample "
+            "to the clinical column that holds the matrix's ids."
         )
     if min(in_columns, in_rows) > max(in_columns, in_rows) / 2:
         raise GenewinnowError(
@@ -151,12 +197,69 @@ def _orientation(path: Path, columns: list[str], rows: list[str], sample_ids: li
     return "columns" if in_columns > in_rows else "rows"
 
 
-def id_key(name: str) -> str:
-    """What a sample's id and the name of its CEL file have in common."""
-    return name.casefold().removesuffix(".gz").removesuffix(".cel")
+def _annotations(headings: list[str], values: np.ndarray, patients: set[str]) -> list[int]:
+    """Told by its name or, before the first sample, by numbers that are unlike the samples'."""
+    found, leading = [], True
+    for at, name in enumerate(headings):
+        if rough_key(name) in patients and not (is_annotation(name) and len(name.split()) > 1):
+            leading = False
+        elif is_annotation(name) or (
+            leading and _is_numbering(values[:2000, at], values[:2000, at + 1 :][:, -9:])
+        ):
+            found.append(at)
+        elif name:
+            leading = False
+    return found
 
 
-def _distinct(path: Path, names: list[str]) -> list[str]:
+def _is_numbering(column: np.ndarray, samples: np.ndarray) -> bool:
+    """Whole numbers beside fractions, or numbers that never repeat beside counts that often do."""
+    column = column[~np.isnan(column)]
+    if len(column) < 10 or samples.shape[1] < 2 or not ((column == np.rint(column)) & (column > 0)).all():
+        return False
+    distinct, known = len(np.unique(column)) / len(column), samples[np.isfinite(samples) & (samples != 0)]
+    if known.size and np.mean(known == np.rint(known)) < 0.2:
+        return distinct > 0.5
+    repeating = all(len(np.unique(sample)) < 0.8 * len(sample) for sample in samples.T)
+    return len(column) >= 50 and distinct > 0.98 and repeating
+
+
+def _used(names: list[str], values: np.ndarray, left_out: list[int]) -> np.ndarray:
+    empty = [at for at, name in enumerate(names) if not name and np.isnan(values[at]).all()]
+    return np.delete(np.arange(len(names)), left_out + empty)
+
+
+def _blocks(values: np.ndarray) -> list[slice]:
+    step = max(1, BLOCK_VALUES // values.shape[1])
+    return [slice(start, start + step) for start in range(0, len(values), step)]
+
+
+def _taken(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """In row order, with one copy at most."""
+    if values.shape == (len(rows), len(columns)):
+        return np.ascontiguousarray(values)
+    taken = np.empty((len(rows), len(columns)), np.float32)
+    for block in _blocks(taken):
+        taken[block] = values[rows[block]][:, columns]
+    return taken
+
+
+def _note_infinities(values: np.ndarray) -> list[str]:
+    """-Inf stays, as only the training samples may say how low the lowest value is."""
+    blocks = [values[block] for block in _blocks(values)]
+    if not any(np.isinf(block).any() for block in blocks):
+        return []
+    below, above = (sum(int(test(block).sum()) for block in blocks) for test in (np.isneginf, np.isposinf))
+    for block in blocks:
+        block[np.isposinf(block)] = np.nan
+    notes = {
+        f"-Inf, the logarithm of 0, counts as the lowest value in {counted(below, 'cell')}.": below,
+        f"Inf counts as missing in {counted(above, 'cell')}.": above,
+    }
+    return [note for note, cells in notes.items() if cells]
+
+
+def _distinct(names: list[str], notes: list[str]) -> list[str]:
     taken, copies, distinct = set(names), Counter[str](), []
     for name in names:
         copies[name] += 1
@@ -166,9 +269,8 @@ def _distinct(path: Path, names: list[str]) -> list[str]:
             name = f"{name}#{copies[name]}"
         distinct.append(name)
     if repeated := [name for name, count in copies.items() if count > 1]:
-        log.warning(
-            "%s has duplicate feature names: %s. All are kept; a second one is called NAME#2, and so on.",
-            path,
-            listed(repeated),
+        notes.append(
+            f"It has duplicate feature names: {listed(repeated)}. All are kept; a second one is called "
+            "NAME#2, and so on."
         )
     return distinct

@@ -10,14 +10,32 @@ import pyarrow.compute as pc
 
 from genewinnow.errors import GenewinnowError
 
+PLACEHOLDERS = (  # the GDC's; TCGA puts them in brackets
+    *("unknown", "not available", "not applicable", "not reported", "not evaluated", "not specified"),
+    *("not recorded", "not known", "not allowed to collect", "unspecified", "no data", "discrepancy"),
+)
 MISSING_WORDS = frozenset(
-    {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "unknown", "missing", "not available"}
+    {
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "<na>",
+        "nan",
+        "null",
+        "missing",
+        "unk",
+        "'--",
+        "--",
+        "---",
+        "[completed]",
+        "[pending]",
+    }
+    | {form for word in PLACEHOLDERS for form in (word, f"[{word}]", word.replace(" ", "_"))}
     | {"#n/a", "#value!", "#div/0!", "#num!", "#ref!", "#null!"}
 )
 MISSING_NUMBERS = MISSING_WORDS | {
     "-",
-    "--",
-    "---",
     "–",
     "—",
     ".",

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,6 +33,13 @@ def atomic(path: Path) -> Iterator[Path]:
         if partial.is_dir():
             shutil.rmtree(partial)
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A temporary folder on the results' disk, named so that the run after a kill removes it."""
+    with TemporaryDirectory(prefix=f".partial-{os.getpid()}-", dir=path.parent) as folder:
+        yield Path(folder)
 
 
 def write_text(text: str, path: Path) -> None:

@@ -1,6 +1,7 @@
 """GEO's series matrix files: sample descriptions in columns, above a table of processed values."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice
@@ -24,15 +25,29 @@ def read_description(path: Path) -> Series:
 
 def open_values(path: Path) -> Grid:
     lines = enumerate(read_lines(path), 1)
-    _, number = _description(lines, path)
+    series, number = _description(lines, path)
     table = table_lines(lines, path, number)
     start = list(islice(table, 2))
     if len(start) < 2:
         raise GenewinnowError(
-            f"{path}: the table of expression values is empty, as is usual for sequencing series. Get the "
-            "values from the series' supplementary files, and give them as cohort.matrix."
+            f"{path}: the table of expression values is empty, as is usual for sequencing series. "
+            + _offer(series)
         )
     return find_grid(*text_rows(chain(start, table), str(path), number + 1, "\t"), str(path))
+
+
+def _offer(series: Series) -> str:
+    """Names the supplementary files that may hold the values, counts first."""
+    files = series.metadata.get("supplementary_file", [])
+    found = [
+        name for name in files if re.search("count|htseq|_RAW.tar", name.rpartition("/")[2], re.IGNORECASE)
+    ]
+    found = sorted(found, key=lambda name: name.endswith(".tar")) or [name for name in files if "/" in name]
+    where = " or ".join(name.replace("ftp://", "https://") for name in found[:3])
+    return (
+        f"Get the values from the series' supplementary files{f' ({where})' if where else ''}, and give raw "
+        "counts as cohort.counts, or other values as cohort.matrix."
+    )
 
 
 def _description(lines: Iterator[tuple[int, str]], path: Path) -> tuple[Series, int]:

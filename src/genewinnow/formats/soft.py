@@ -1,7 +1,8 @@
 """GEO's SOFT family files: the series' own tables, and what each sample says about itself."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -80,28 +81,70 @@ def table_lines(
 
 def characteristics(samples: dict[str, Metadata], source: str) -> pd.DataFrame:
     """One row for each sample: its accession, title and `key: value` characteristics, each under its key."""
-    rows, spellings = {}, {"accession": "accession", "title": "title"}
+    pairs = {
+        accession: [
+            *_pairs(metadata.get("characteristics_ch1", [])),
+            *((f"{key} (ch2)", value) for key, value in _pairs(metadata.get("characteristics_ch2", []))),
+        ]
+        for accession, metadata in samples.items()
+    }
+    headings = _headings(pairs.values())
+    rows, spellings, aliases = {}, {"accession": "accession", "title": "title"}, {}
     for accession, metadata in samples.items():
         row = {"accession": accession, "title": " ".join(metadata.get("title", []))}
-        for key, value in _pairs(metadata.get("characteristics_ch1", [])):
+        for outer, text in pairs[accession]:
+            key, value = _pair(text) if outer in headings and ":" in text else (outer, text)
             key = spellings.setdefault(key.casefold(), key)
             key = f"{key} (characteristic)" if key in ("accession", "title") else key
             row[key] = value if row.get(key, value) in (value, "") else f"{row[key]}; {value}"
+            if value != text:
+                aliases[key] = f"{outer}: {key}"
         rows[accession] = row
     table = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
     table = table.mask(table == "")
-    table.attrs = {"source": f"{source}, sample characteristics", "decimal": None}
+    table.attrs = {"source": f"{source}, sample characteristics", "decimal": None, "aliases": aliases}
     return table
 
 
 def _pairs(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
     for line in filter(None, lines):
-        parts = [part for part in line.split(";") if part.strip()]
-        # Older series put all of a sample's characteristics on one line.
-        for part in parts if all(re.search("[:=]", part) for part in parts) else [line]:
-            pair = part.split(":" if ":" in part else "=", 1)
-            key, value = pair if len(pair) == 2 and pair[0].strip() else ("characteristics", part)
-            yield " ".join(key.split()), value.strip()
+        yield from map(_pair, _parts(line))
+
+
+def _parts(line: str) -> list[str]:
+    """Older series put all of a sample's characteristics on one line. A key may hold ; and = too."""
+    bare = _masked(line)
+    for part, is_pair in (("[^;]+", "[:=]"), ("[^,]+", ": ")):
+        spans = [found.span() for found in re.finditer(part, bare) if found[0].strip()]
+        parts = [bare[start:end] for start, end in spans]
+        paired = len(parts) > 1 and all(re.search(is_pair, part) for part in parts)
+        if paired and (":" in parts[0] or ":" not in line):
+            return [line[start:end] for start, end in spans]
+    return [line.rstrip("; ")]
+
+
+def _pair(text: str) -> tuple[str, str]:
+    bare = _masked(text)
+    at = bare.find(":" if ":" in bare else "=")
+    if at < 0 or not text[:at].strip():
+        return "characteristics", text.strip()
+    return " ".join(text[:at].split()), text[at + 1 :].strip()
+
+
+def _masked(text: str) -> str:
+    """With what stands in brackets blanked, so that its marks divide nothing."""
+    return re.sub(r"\([^()]*\)|\[[^][]*]", lambda found: "_" * len(found[0]), text)
+
+
+def _headings(samples: Collection[list[tuple[str, str]]]) -> set[str]:
+    """The keys under which further keys stand, as in `Clinical info: Stage: 2`."""
+    inner, repeated = defaultdict(set), set()
+    for pairs in samples:
+        repeated |= {key for key, count in Counter(key for key, _ in pairs).items() if count > 1}
+        for key, value in pairs:
+            if value:
+                inner[key].add(_pair(value)[0] if re.match(r"[^\W\d][^:]*:( |$)", value) else None)
+    return {key for key, own in inner.items() if own - {None} and (key in repeated or len(own) == 1)}
 
 
 def _new_entry(entries: dict[str, dict[str, list[str]]], line: str, place: str) -> list[str]:

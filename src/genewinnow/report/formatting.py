@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from genewinnow.survival import wording
-from genewinnow.survival.estimate import Estimate
+from genewinnow import wording
+from genewinnow.evaluate.estimate import Estimate
 
 ABSENT = "–"
 HEADINGS = {"p": "p", "sd": "SD", "deviation_sd": "SD of deviations", "median_log2": "Median log₂"}

@@ -6,35 +6,67 @@ from typing import Any
 
 import pandas as pd
 
-from genewinnow.models.model import Model
 from genewinnow.report.results import Results
+from genewinnow.search.signature import Signature
+from genewinnow.wording import listed
 
-MOST_WINNOWED = 20
+MOST_WINNOWED, MOST_OF_A_VOTE = 20, 10
 
 
-def funnel(run: Results) -> list[dict[str, Any]]:
-    """Each stage, with the width of its bar on a log scale."""
-    stages = run.table("winnow/funnel.tsv").to_dict("records")
+def funnel(run: Results, model: Signature) -> list[dict[str, Any]]:
+    """The stages that lead to the model's inputs, with the width of each bar on a log scale."""
+    passes = [*run.table("winnow/funnel.tsv").to_numpy(), (f"in the {model.name} formula", len(model.inputs))]
+    stages = [{"stage": stage, "features": count} for stage, count in model.details.get("funnel", passes)]
     return [
         row | {"width": math.log1p(row["features"]) / math.log1p(stages[0]["features"])} for row in stages
     ]
 
 
-def genes(run: Results, models: Mapping[str, Model]) -> pd.DataFrame:
-    """The inputs of the formulas and the most used winnowed features, with their annotation and uses."""
+def genes(run: Results, models: Mapping[str, Signature], is_cv: bool) -> pd.DataFrame:
+    """The formulas' inputs, after a headline vote's favourites, with their annotation and stability."""
     formulas = {name: model.inputs for name, model in models.items() if not model.is_vote}
-    winnowed = run.table("winnow/kept.tsv")["feature"].tolist()
-    names = [*(name for inputs in formulas.values() for name in inputs), *winnowed[:MOST_WINNOWED]]
-    table = pd.DataFrame({"feature": list(dict.fromkeys(names))}, dtype=object)
-    annotation = run.table("features/annotation.tsv").drop_duplicates("feature")
-    table = table.merge(annotation, how="left", on="feature").dropna(axis=1, how="all")
-    table["in formula"] = [
-        ", ".join(name for name in formulas if feature in formulas[name]) or None
-        for feature in table["feature"]
-    ]
+    headline = next(iter(models.values()))
+    favourites = headline.vote.most_used(MOST_OF_A_VOTE) if headline.is_vote else []
+    table = _annotated(run, [*favourites, *(name for inputs in formulas.values() for name in inputs)])
+    users = {headline.name: favourites} | formulas
+    table["used by"] = [", ".join(name for name in users if it in users[name]) for it in table["feature"]]
+    if is_cv:
+        folds = run.table("evaluate/stability.tsv").set_index("feature")["folds"]
+        table["folds whose compact model uses it"] = folds.reindex(table["feature"], fill_value=0).to_numpy()
+    return table
+
+
+def winnowed(run: Results) -> pd.DataFrame:
+    """The most used of the features that the last pass kept."""
+    table = _annotated(run, run.table("winnow/kept.tsv")["feature"].tolist()[:MOST_WINNOWED])
     for file in run.matching("winnow/pass*/usage.tsv"):
         uses = run.table(file).set_index("feature")["uses"]
         table[f"uses in pass {file.split('/')[1].removeprefix('pass')}"] = uses.reindex(
             table["feature"], fill_value=0
         ).to_numpy()
-    return table.rename(columns={"probe_number": "probe", "probe_type": "PM/MM"})
+    return table
+
+
+def input_remarks(run: Results, models: Mapping[str, Signature]) -> dict[str, list[str]]:
+    """For each model, sentences on inputs that a reader could mistake for a gene's expression."""
+    annotation, remarks = run.annotation, {}
+    for name, model in models.items():
+        inputs = annotation.reindex(model.inputs)
+        kinds = {
+            "Mismatch probes, which are made not to measure their probe set's gene": inputs["probe_type"]
+            == "mm",
+            "Inputs with no known gene": inputs["gene"].isna() & annotation["gene"].notna().any(),
+        }
+        remarks[name] = [
+            f"{kind}: {f'{are.sum():,} of {len(are):,}' if model.is_vote else listed(list(are.index[are]))}."
+            for kind, are in kinds.items()
+            if are.any()
+        ]
+    return remarks
+
+
+def _annotated(run: Results, features: list[str]) -> pd.DataFrame:
+    table = run.annotation.reindex(pd.Index(features, name="feature").unique()).dropna(axis=1, how="all")
+    if "gene" in table and (table["gene"] == table.index).all():
+        table = table.drop(columns="gene")
+    return table.reset_index().rename(columns={"probe_number": "probe", "probe_type": "PM/MM"})

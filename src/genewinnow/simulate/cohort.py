@@ -1,17 +1,17 @@
 """Draws the cohort and writes it as a GEO mirror, with its layouts and a record of what was planted."""
 
 import gzip
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from genewinnow.config.cohort import Simulation
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import atomic, write_json, write_text
-from genewinnow.jobs import progress
+from genewinnow.progress import progress
 from genewinnow.simulate import ACCESSION, CHIP_TYPES, NOTICE, PLATFORMS
 from genewinnow.simulate.affymetrix import cdf_text, cel_bytes
 from genewinnow.simulate.design import PROBE_SPREAD, draw_design
@@ -20,21 +20,23 @@ from genewinnow.simulate.planted import Flaw, Probe, plant_flaws, plant_probes
 from genewinnow.simulate.series import Hybridisation, annotation, family_soft, hybridisations
 
 
-def simulate_cohort(folder: Path, settings: Mapping[str, Any], seed: int, threads: int = 1) -> None:
-    """Write geo/, layouts/ and truth.json under `folder`. `settings` is the config's cohort.simulate."""
-    if settings["flawed_chips"] > settings["patients"]:
+def simulate_cohort(
+    settings: Simulation, seed: int, geo: Path, layouts: Sequence[Path], truth: Path, threads: int = 1
+) -> None:
+    """Write the mirror folder `geo`, a layout for each chip type, and the record of what was planted."""
+    if settings.flawed_chips > settings.patients:
         raise GenewinnowError(
-            f"cohort.simulate.flawed_chips is {settings['flawed_chips']}, but each flaw goes to another of "
-            f"the {settings['patients']} patients. Lower it."
+            f"cohort.simulate.flawed_chips is {settings.flawed_chips}, but each flaw goes to another of "
+            f"the {settings.patients} patients. Lower it."
         )
     random = np.random.default_rng(seed)
-    patients = draw_patients(settings["patients"], random)
-    designs = [draw_design(chip_type, settings["side"], random) for chip_type in CHIP_TYPES]
-    probes = plant_probes(designs, patients.aggressive, settings["probes"], settings["effect"], random)
-    flaws = plant_flaws(patients.ids, CHIP_TYPES, settings["flawed_chips"], random)
+    patients = draw_patients(settings.patients, random)
+    designs = [draw_design(chip_type, settings.side, random) for chip_type in CHIP_TYPES]
+    probes = plant_probes(designs, patients.aggressive, settings.probes, settings.effect, random)
+    flaws = plant_flaws(patients.ids, CHIP_TYPES, settings.flawed_chips, random)
     chips = hybridisations(len(patients.ids), designs)
 
-    with atomic(folder / "geo") as mirror, ThreadPoolExecutor(threads) as pool:
+    with atomic(geo) as mirror, ThreadPoolExecutor(threads) as pool:
 
         def write_chip(chip: Hybridisation, own_random: np.random.Generator) -> None:
             own_flaws = [flaw for flaw in flaws if flaw.sample == patients.ids[chip.patient]]
@@ -51,16 +53,16 @@ def simulate_cohort(folder: Path, settings: Mapping[str, Any], seed: int, thread
             platform = PLATFORMS[design.chip_type]
             genes = mirror / f"platforms/{platform[:-3]}nnn/{platform}/annot/{platform}.annot.gz"
             _write_gzip(annotation(design).encode(), genes)
-    for design in designs:
-        write_text(cdf_text(design), folder / "layouts" / f"{design.chip_type}.CDF")
-    truth = {
+    for design, layout in zip(designs, layouts, strict=True):
+        write_text(cdf_text(design), layout)
+    planted = {
         "notice": NOTICE,
-        **settings,
+        **settings.model_dump(),
         "prognostic": [probe.name for probe in probes],
         "triplet": [probe.name for probe in probes[:3]],
         "flaws": [asdict(flaw) for flaw in flaws],
     }
-    write_json(truth, folder / "truth.json")
+    write_json(planted, truth)
 
 
 def _hybridise(

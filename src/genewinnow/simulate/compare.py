@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from genewinnow.chips.images import CENTRE, read_mask
 from genewinnow.formats.output import read_json, read_tsv, write_tsv
+from genewinnow.prepare.chips.images import CENTRE, read_mask
 from genewinnow.simulate.planted import Flaw
 
 Row = tuple[str, str, bool, str]
@@ -15,7 +15,7 @@ FLAGGED_SHARE = 0.1  # of a flaw's cells; chance flags 1 in 10,000, and a flaw's
 
 
 def compare_with_truth(
-    truth: Path, kept: Path, usage: Sequence[Path], chips: Path, scans: Sequence[Path], found: Path
+    truth: Path, kept: Path, usage: list[Path], chips: Path, scans: list[Path], found: Path
 ) -> None:
     """`usage` has each pass's table, `chips` is the table of qc/, and `scans` are triplets.tsv files."""
     planted = read_json(truth)
@@ -28,7 +28,7 @@ def compare_with_truth(
     write_tsv(table.assign(found=table["found"].map({True: "yes", False: "no"})), found)
 
 
-def _probes(planted: Sequence[str], kept: set[str], usage: Sequence[Path]) -> Iterator[Row]:
+def _probes(planted: Sequence[str], kept: set[str], usage: list[Path]) -> Iterator[Row]:
     uses = (read_tsv(table).set_index("feature")["uses"] for table in usage)
     passes = [counts.rank(ascending=False, method="min") for counts in uses]
     for name in planted:
@@ -50,7 +50,7 @@ def _flaws(planted: Sequence[dict[str, Any]], table: Path) -> Iterator[Row]:
         yield "flaw", name, inside >= max(FLAGGED_SHARE, 10 * outside), detail
 
 
-def _triplet(planted: Sequence[str], scans: Sequence[Path]) -> Row:
+def _triplet(planted: Sequence[str], scans: list[Path]) -> Row:
     """Found only as the strongest of a scan: among many triplets, a lower place may be chance."""
     places = []
     for scan in scans:

@@ -39,7 +39,9 @@ class Design:
     def scan(self, deviations: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Intensities, with a brightness and contrast of this chip's own for normalisation to remove."""
         contrast, brightness = random.uniform(0.9, 1.1), random.normal(0, CHIP_SPREAD)
-        intensities = np.exp2(8 + brightness + contrast * (self.average + deviations - 8))
+        levels = 8 + brightness + contrast * (self.average + deviations - 8)
+        # In float32, NumPy's last bit depends on the instruction set.
+        intensities = np.exp2(levels, dtype=np.float64).astype(levels.dtype)
         return intensities.clip(1, 46000).round(1).astype(np.float32)
 
 

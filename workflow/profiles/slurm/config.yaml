@@ -12,5 +12,6 @@ groups:
   draw_models: modelling
   fit_baselines: evaluation
   assess_models: evaluation
+  draw_exhibits: evaluation
 group-components:
   modelling: 2

@@ -1,6 +1,6 @@
 """One stock's tables, summary and pictures. The best run is chosen on the training days alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genewinnow.config.eddie import Eddie
 from genewinnow.figures import save_figure
 from genewinnow.formats.output import write_json, write_text, write_tsv
 from genewinnow.formats.prices import Prices
@@ -27,12 +28,12 @@ class Stock:
     simulated: bool
     prices: Prices
     windows: dict[str, Window]
-    settings: Mapping[str, Any]
+    settings: Eddie
 
     def judge(self, tree: Tree) -> list[dict[str, Any]]:
         """A row for the training days and one for the test days."""
         return [
-            {"set": part} | rates(decide(tree, window.days), window.days.signals, self.settings["weights"])
+            {"set": part} | rates(decide(tree, window.days), window.days.signals, self.settings.weights)
             for part, window in self.windows.items()
         ]
 
@@ -55,7 +56,7 @@ def write_results(stock: Stock, trees: Sequence[Tree], convergence: pd.DataFrame
     texts = [f"{heading} {run}\n{tree_text(tree)}" for run, tree in enumerate(trees, 1)]
     write_text("\n".join(texts), folder / "trees.txt")
     write_text(texts[best_run - 1], folder / "best_tree.txt")
-    question = f"a rise of {stock.settings['rise_percent']:g}% within {stock.settings['horizon']} days"
+    question = f"a rise of {stock.settings.rise_percent:g}% within {stock.settings.horizon} days"
     figures = {
         "best_tree": tree_figure(best, f"{stock.name}: the best tree in training (run {best_run})"),
         "signals": signals_figure(daily, f"{stock.name}: the best tree's forecasts of {question}"),
@@ -114,9 +115,7 @@ def _summary(stock: Stock, runs: pd.DataFrame, comparison: pd.DataFrame, best_ru
         "best_run": {"run": best_run, **by_set("best_run")},
         **{name: by_set(name) for name in BASELINES},
         "runs_beating_both_baselines_in_test": (tested > trivial).sum(),
-        "settings": {
-            key: str(value) if key == "last_date" else value for key, value in stock.settings.items()
-        },
+        "settings": stock.settings.model_dump(mode="json", exclude={"prices"}, exclude_none=True),
     }
 
 

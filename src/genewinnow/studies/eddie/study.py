@@ -1,18 +1,17 @@
 """The target `eddie` for one stock: many runs, each judged on days that it never saw."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from genewinnow.backends import Backend, choose_backend
 from genewinnow.backends.random import stream_key
+from genewinnow.config.eddie import Eddie
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.prices import read_prices
-from genewinnow.jobs import progress
+from genewinnow.formats.prices import Prices, read_prices
+from genewinnow.progress import progress
 from genewinnow.studies.eddie.decisions import prune
 from genewinnow.studies.eddie.engine import DEVICE_CHECK, Days, Search, evolve
 from genewinnow.studies.eddie.results import Stock, write_results
@@ -28,36 +27,39 @@ BYTES_PER_BATCH = 4e8  # runs share a launch until their trees take this much
 def study_stock(
     name: str,
     file: Path | None,
-    settings: Mapping[str, Any],
+    settings: Eddie,
     seed: int,
     device: str,
     threads: int,
     folder: Path,
 ) -> None:
-    """Without a `file`, the prices are simulated. `settings` is the config's section `eddie`."""
     search = search_from(settings)
-    if file is None:
-        prices = simulate_prices(days_needed(settings), seed)
-    else:
-        prices = read_prices(file, settings.get("price_column"), settings["date_order"])
+    prices = prices_of(file, settings, seed)
     windows = cut_windows(prices, settings)
     for part, window in windows.items():
         share = window.days.signals.mean()
         log.info("%s: %s to %s, with a signal on %.0f%% of days", part, *window.dates[[0, -1]], 100 * share)
 
     backend, training = choose_backend(device, threads, DEVICE_CHECK), windows["train"].days
-    evolved, convergence = evolve_runs(backend, training, search, seed, settings["runs"])
-    trees = [prune(tree, training) for tree in evolved] if settings["prune"] else evolved
+    evolved, convergence = evolve_runs(backend, training, search, seed, settings.runs)
+    trees = [prune(tree, training) for tree in evolved] if settings.prune else evolved
     write_results(Stock(name, file is None, prices, windows, settings), trees, convergence, folder)
 
 
-def search_from(settings: Mapping[str, Any]) -> Search:
-    if abs(settings["crossover"] + settings["reproduction"] - 1) > 1e-9:
+def prices_of(file: Path | None, settings: Eddie, seed: int) -> Prices:
+    """Without a `file`, they are simulated."""
+    if file is None:
+        return simulate_prices(days_needed(settings), seed)
+    return read_prices(file, settings.price_column, settings.date_order)
+
+
+def search_from(settings: Eddie) -> Search:
+    if abs(settings.crossover + settings.reproduction - 1) > 1e-9:
         raise GenewinnowError(
-            f"eddie.crossover ({settings['crossover']}) and eddie.reproduction ({settings['reproduction']}) "
+            f"eddie.crossover ({settings.crossover}) and eddie.reproduction ({settings.reproduction}) "
             "must add up to 1. Change one of them."
         )
-    return Search(**{field.name: settings[field.name] for field in fields(Search)})
+    return Search(**{field.name: getattr(settings, field.name) for field in fields(Search)})
 
 
 def evolve_runs(

@@ -1,12 +1,11 @@
 """Cuts a price series into history, training days, a gap, test days, and the days that judge them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 import numpy as np
 
+from genewinnow.config.eddie import Eddie
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.prices import Prices
 from genewinnow.studies.eddie.engine import Days
@@ -20,30 +19,30 @@ class Window:
     days: Days
 
 
-def days_needed(settings: Mapping[str, Any]) -> int:
-    history = history_needed(settings["max_period"])
-    return history + settings["training_days"] + settings["test_days"] + 2 * settings["horizon"]
+def days_needed(settings: Eddie) -> int:
+    history = history_needed(settings.max_period)
+    return history + settings.training_days + settings.test_days + 2 * settings.horizon
 
 
-def cut_windows(prices: Prices, settings: Mapping[str, Any]) -> dict[str, Window]:
+def cut_windows(prices: Prices, settings: Eddie) -> dict[str, Window]:
     """`train` and `test`, as late in the series as they fit. Training reads no price of a test day."""
-    if settings["min_period"] > settings["max_period"]:
+    if settings.min_period > settings.max_period:
         raise GenewinnowError("eddie.min_period is above eddie.max_period. Swap them.")
     end = _usable_days(prices, settings)
-    test_start = end - settings["horizon"] - settings["test_days"]
-    train_start = test_start - settings["horizon"] - settings["training_days"]
-    train = _window(prices, train_start, settings["training_days"], settings)
+    test_start = end - settings.horizon - settings.test_days
+    train_start = test_start - settings.horizon - settings.training_days
+    train = _window(prices, train_start, settings.training_days, settings)
     if (positives := int(train.days.signals.sum())) in (0, len(train.dates)):
         raise GenewinnowError(
             f"{prices.source}: {positives:,} of the {len(train.dates):,} training days are followed by a "
-            f"rise of {settings['rise_percent']}% within {settings['horizon']} days, so there is nothing to "
+            f"rise of {settings.rise_percent}% within {settings.horizon} days, so there is nothing to "
             "learn. Change eddie.rise_percent or eddie.horizon."
         )
-    return {"train": train, "test": _window(prices, test_start, settings["test_days"], settings)}
+    return {"train": train, "test": _window(prices, test_start, settings.test_days, settings)}
 
 
-def _usable_days(prices: Prices, settings: Mapping[str, Any]) -> int:
-    last_date, usable = settings.get("last_date"), len(prices.dates)
+def _usable_days(prices: Prices, settings: Eddie) -> int:
+    last_date, usable = settings.last_date, len(prices.dates)
     if last_date is not None:
         try:
             usable = int(np.sum(prices.dates <= np.datetime64(date.fromisoformat(str(last_date)))))
@@ -52,18 +51,16 @@ def _usable_days(prices: Prices, settings: Mapping[str, Any]) -> int:
     if usable < days_needed(settings):
         raise GenewinnowError(
             f"{prices.source} has {usable} days of prices{' up to eddie.last_date' * bool(last_date)}, and "
-            f"{days_needed(settings)} are needed: {history_needed(settings['max_period'])} of history (twice "
-            f"eddie.max_period), {settings['training_days']} eddie.training_days, {settings['test_days']} "
-            f"eddie.test_days, and {settings['horizon']} (eddie.horizon) after each of those two. "
+            f"{days_needed(settings)} are needed: {history_needed(settings.max_period)} of history (twice "
+            f"eddie.max_period), {settings.training_days} eddie.training_days, {settings.test_days} "
+            f"eddie.test_days, and {settings.horizon} (eddie.horizon) after each of those two. "
             "Lower these settings, or give a longer series."
         )
     return usable
 
 
-def _window(prices: Prices, start: int, length: int, settings: Mapping[str, Any]) -> Window:
-    end, periods = start + length, (settings["min_period"], settings["max_period"])
+def _window(prices: Prices, start: int, length: int, settings: Eddie) -> Window:
+    end, periods = start + length, (settings.min_period, settings.max_period)
     indicators = indicator_table(prices.closes[start - history_needed(periods[1]) : end], *periods)
-    rises = signals(
-        prices.closes[start : end + settings["horizon"]], settings["rise_percent"], settings["horizon"]
-    )
+    rises = signals(prices.closes[start : end + settings.horizon], settings.rise_percent, settings.horizon)
     return Window(prices.dates[start:end], prices.closes[start:end], Days(indicators, rises, periods[0]))

@@ -1,14 +1,12 @@
 """Evolves tile sets toward a shape or a size."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from genewinnow.backends import Backend
 from genewinnow.backends.random import stream_key
-from genewinnow.jobs import progress
+from genewinnow.config.fujiyama import Assembly, Target
+from genewinnow.progress import progress
 from genewinnow.studies.fujiyama.engine import PERFECT_MATCH, evolve
 from genewinnow.studies.fujiyama.experiments import assembly_experiment, batches
 from genewinnow.studies.fujiyama.operators import unpack
@@ -16,17 +14,17 @@ from genewinnow.studies.fujiyama.times import run_table
 
 
 def evolve_tile_sets(
-    backend: Backend, search: Mapping[str, Any], seed: int, runs_at_once: int
+    backend: Backend, search: Assembly, target: Target, seed: int, runs_at_once: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each run's times and fittest last genome, and each generation's means over the runs."""
-    experiment, tables = assembly_experiment(search), []
-    key = stream_key(seed, *search["target"]["name"].encode())
+    experiment, tables = assembly_experiment(search, target), []
+    key = stream_key(seed, *target.name.encode())
     sums = np.zeros((experiment.generations + 1, 3), np.uint64)
-    for runs in progress(list(batches(search["runs"], runs_at_once)), "Tile sets", "batches"):
+    for runs in progress(list(batches(search.runs, runs_at_once)), "Tile sets", "batches"):
         results = evolve(backend, experiment, key, runs)
         sums += results.history.sum(axis=0)
         fittest = results.genomes[np.arange(len(runs)), results.fitness.argmax(axis=1)]
-        genomes = [_as_text(bits, search["tiles"]) for bits in unpack(fittest, experiment.operators.bits)]
+        genomes = [_as_text(bits, search.tiles) for bits in unpack(fittest, experiment.operators.bits)]
         fitness = results.fitness.max(axis=1) / PERFECT_MATCH
         tables.append(run_table(results, runs).assign(best_fitness=fitness, best_genome=genomes))
     table = pd.concat(tables, ignore_index=True)

@@ -1,37 +1,36 @@
 """Turns the settings into the engine's experiments, and so checks them."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
+from genewinnow.config.fujiyama import Assembly, Fujiyama
+from genewinnow.config.fujiyama import Target as Wanted
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.shapes import parse_shape
 from genewinnow.studies.fujiyama.engine import PERFECT_MATCH, Experiment, Target
 from genewinnow.studies.fujiyama.operators import Operators
 
 
-def weight_experiments(search: Mapping[str, Any], crossover: str) -> list[Experiment]:
+def weight_experiments(search: Fujiyama, crossover: str) -> list[Experiment]:
     """One for each mutation rate."""
-    if search["goal"] > search["bits"]:
+    if search.goal > search.bits:
         raise GenewinnowError(
-            f"fujiyama.goal is {search['goal']}, but {search['bits']} bits cannot weigh that much. "
+            f"fujiyama.goal is {search.goal}, but {search.bits} bits cannot weigh that much. "
             "Lower it, or raise fujiyama.bits."
         )
-    sizes = search["population"], search["generations"], search["goal"]
+    sizes = search.population, search.generations, search.goal
     return [
-        Experiment(Operators(search["bits"], float(rate), crossover, search["mutation"]), *sizes)
-        for rate in sorted(search["mutation_rates"])
+        Experiment(Operators(search.bits, float(rate), crossover, search.mutation), *sizes)
+        for rate in sorted(search.mutation_rates)
     ]
 
 
-def assembly_experiment(search: Mapping[str, Any]) -> Experiment:
-    """`search` is the section `assembly`, with one `target` in place of the list."""
-    wanted = search["target"]
-    if ("shape" in wanted) == ("size" in wanted):
-        raise GenewinnowError(f"fujiyama.assembly.targets: give {wanted['name']} either a shape or a size.")
-    goal = parse_shape(wanted["shape"]) if "shape" in wanted else wanted["size"]
-    target = Target(search["tiles"], search["labels"], goal)
-    operators = Operators(target.bits, float(search["mutation_rate"]), search["crossover"])
-    sizes = search["population"], search["generations"], PERFECT_MATCH
+def assembly_experiment(search: Assembly, wanted: Wanted) -> Experiment:
+    if bool(wanted.shape) == bool(wanted.size):
+        raise GenewinnowError(f"fujiyama.assembly.targets: give {wanted.name} either a shape or a size.")
+    goal = parse_shape(wanted.shape) if wanted.shape else wanted.size or 0
+    target = Target(search.tiles, search.labels, goal)
+    operators = Operators(target.bits, float(search.mutation_rate), search.crossover)
+    sizes = search.population, search.generations, PERFECT_MATCH
     return Experiment(operators, *sizes, target, keeps_history=True)
 
 

@@ -1,6 +1,5 @@
 """The figures of the genetic algorithm."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from genewinnow.config.fujiyama import Assembly, Target
 from genewinnow.figures import GREY, PALETTE, new_figure
 from genewinnow.studies.fujiyama.operators import CROSSOVERS
 
@@ -69,7 +69,7 @@ def mutation_speed(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def progress(history: pd.DataFrame, search: Mapping[str, Any]) -> Figure:
+def progress(history: pd.DataFrame, search: Assembly, target: Target) -> Figure:
     figure = new_figure(6.4, 4.6)
     axes = figure.subplots()
     lines = {
@@ -80,9 +80,8 @@ def progress(history: pd.DataFrame, search: Mapping[str, Any]) -> Figure:
     }
     for (column, label), style in zip(lines.items(), ("-", "-", "--", ":"), strict=True):
         axes.plot(history["generation"], history[column], style, label=label)
-    target = search["target"]
-    wanted = f"the shape {target['shape']}" if "shape" in target else f"{target['size']} cells"
-    axes.set(xlabel="Generation", ylabel=f"Mean of {search['runs']} runs", ylim=(-0.02, 1.02))
-    axes.set_title(f"Evolving S({search['tiles']},{search['labels']}) toward {wanted}", wrap=True)
+    wanted = f"the shape {target.shape}" if target.shape else f"{target.size} cells"
+    axes.set(xlabel="Generation", ylabel=f"Mean of {search.runs} runs", ylim=(-0.02, 1.02))
+    axes.set_title(f"Evolving S({search.tiles},{search.labels}) toward {wanted}", wrap=True)
     figure.legend(loc="outside lower center", ncols=2)
     return figure

@@ -1,6 +1,5 @@
 """The paper's experiment: discovery and adaptation times against the mutation rate."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,8 @@ import pandas as pd
 
 from genewinnow.backends import Backend
 from genewinnow.backends.random import stream_key
-from genewinnow.jobs import progress
+from genewinnow.config.fujiyama import Fujiyama
+from genewinnow.progress import progress
 from genewinnow.studies.fujiyama.engine import CUT_OFF, Runs, evolve
 from genewinnow.studies.fujiyama.experiments import weight_experiments
 from genewinnow.studies.fujiyama.operators import CROSSOVERS
@@ -16,9 +16,7 @@ from genewinnow.studies.fujiyama.operators import CROSSOVERS
 EVENTS = ("discovery", "adaptation")
 
 
-def run_rates(
-    backend: Backend, search: Mapping[str, Any], crossover: str, seed: int, runs: range
-) -> pd.DataFrame:
+def run_rates(backend: Backend, search: Fujiyama, crossover: str, seed: int, runs: range) -> pd.DataFrame:
     """These runs of every mutation rate. A rate's results do not depend on which others are listed."""
     tables = []
     for experiment in progress(weight_experiments(search, crossover), "Fujiyama landscape", "rates"):

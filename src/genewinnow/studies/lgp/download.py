@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
+from genewinnow.data.geo.download import fetch
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import atomic
-from genewinnow.geo.download import fetch
 
 
 def download_table(problem: str, address: str, cache: str, path: Path) -> None:

@@ -10,5 +10,5 @@ from genewinnow.formats.output import read_tsv, write_tsv
 COUNTS = ("population", "fewest_hits", "most_hits")  # read as text, so that a blank makes no float of them
 
 
-def join_tables(parts: Sequence[str], path: Path) -> None:
-    write_tsv(pd.concat(read_tsv(Path(part), text=COUNTS) for part in parts), path)
+def join_tables(parts: Sequence[Path], path: Path) -> None:
+    write_tsv(pd.concat(read_tsv(part, text=COUNTS) for part in parts), path)

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genewinnow.config.lgp import Lgp
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.tables import listed, to_numbers
 from genewinnow.studies.lgp.engine import Cases
@@ -33,16 +33,16 @@ class Problem:
     simulated: bool = False
 
 
-def load_problem(name: str, file: Path | None, settings: Mapping[str, Any], seed: int) -> Problem:
+def load_problem(name: str, file: Path | None, settings: Lgp, seed: int) -> Problem:
     """`sextic`, `classification` or `regression`. Classification without a `file` is simulated."""
     if name == "sextic":
-        return sextic(settings["tolerance"])
+        return sextic(settings.tolerance)
     if file is None:
         inputs, targets = simulated_examples(seed)
     else:
         key = "class_column" if name == "classification" else "value_column"
-        ignored, header = settings["ignore_columns"], settings["header"]
-        inputs, targets = read_examples(file, settings.get(key), f"lgp.{key}", ignored, header)
+        ignored, header = settings.ignore_columns, settings.header
+        inputs, targets = read_examples(file, getattr(settings, key), f"lgp.{key}", ignored, header)
     class_names, values = _classes(targets) if name == "classification" else ([], to_numbers(targets))
     inputs, values = inputs[values.notna()], values.dropna()
     for column in (*(inputs[label] for label in inputs.columns[inputs.abs().max() > LARGEST_VALUE]), values):
@@ -52,12 +52,12 @@ def load_problem(name: str, file: Path | None, settings: Mapping[str, Any], seed
             )
 
     strata = values.to_numpy() if class_names else np.zeros(len(values))
-    training = training_rows(strata, settings["train_fraction"], seed)
+    training = training_rows(strata, settings.train_fraction, seed)
     if missing := int(inputs.isna().sum().sum()):
         log.warning("%s: %d missing inputs take their column's median in the training rows", file, missing)
         inputs = inputs.fillna(inputs[training].median()).fillna(0)
     parts = (
-        Cases(_floats(inputs[rows].T), _floats(values[rows]), len(class_names), settings.get("tolerance", 0))
+        Cases(_floats(inputs[rows].T), _floats(values[rows]), len(class_names), settings.tolerance)
         for rows in (training, ~training)
     )
     return Problem(name, list(inputs.columns), class_names, next(parts), next(parts), file is None)

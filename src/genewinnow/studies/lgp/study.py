@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from genewinnow.backends import Backend, choose_backend
+from genewinnow.config.lgp import Lgp
 from genewinnow.figures import save_figure
 from genewinnow.formats.output import write_text, write_tsv
-from genewinnow.jobs import progress
+from genewinnow.progress import progress
 from genewinnow.studies.lgp.engine import DEVICE_CHECK, Search, check_memory, evolve
 from genewinnow.studies.lgp.pictures import convergence_figure, textures, textures_figure
 from genewinnow.studies.lgp.problems import Problem, load_problem
@@ -25,20 +25,19 @@ SUMMARISED = ["hits", "accuracy", "error", "held_out_accuracy", "held_out_error"
 def study_problem(
     name: str,
     file: Path | None,
-    settings: Mapping[str, Any],
+    settings: Lgp,
     seed: int,
     device: str,
     threads: int,
     folder: Path,
 ) -> None:
-    """`settings` is the config's section `lgp`."""
     problem = load_problem(name, file, settings, seed)
     backend = choose_backend(device, threads, DEVICE_CHECK)
-    searches = {size: search_from(settings, size, problem) for size in settings["populations"]}
+    searches = {size: search_from(settings, size, problem) for size in settings.populations}
     for search in searches.values():
         check_memory(backend, problem.train, search, 1)
-    work = (run_trials(backend, problem, search, seed, settings["trials"]) for search in searches.values())
-    total = len(searches) * settings["trials"]
+    work = (run_trials(backend, problem, search, seed, settings.trials) for search in searches.values())
+    total = len(searches) * settings.trials
     trials = list(progress((trial for some in work for trial in some), f"Linear GP, {name}", "trials", total))
 
     constants = baselines(problem)

@@ -1,20 +1,20 @@
 """Times the same trials on each back end, as the paper compares its CPU and GPU."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genewinnow.backends import Backend, Cpu, choose_backend
 from genewinnow.backends.cpu import instruction_sets
+from genewinnow.config.lgp import Lgp
 from genewinnow.errors import GenewinnowError
 from genewinnow.figures import save_figure
 from genewinnow.formats.output import write_tsv
-from genewinnow.jobs import progress
+from genewinnow.progress import progress
 from genewinnow.studies.lgp.engine import DEVICE_CHECK, Cases, Search, evolve
 from genewinnow.studies.lgp.pictures import backends_figure
 from genewinnow.studies.lgp.problems import Problem, load_problem
@@ -24,7 +24,7 @@ from genewinnow.studies.lgp.trials import search_from, trial_key
 def compare_backends(
     name: str,
     file: Path | None,
-    settings: Mapping[str, Any],
+    settings: Lgp,
     seed: int,
     device: str,
     threads: int,
@@ -43,15 +43,13 @@ def backends_to_compare(chosen: Backend, threads: int) -> list[Backend]:
     return list(dict.fromkeys([*(Cpu(1, name) for name in instruction_sets()), Cpu(threads), chosen]))
 
 
-def time_ratios(
-    backends: Sequence[Backend], problem: Problem, settings: Mapping[str, Any], seed: int
-) -> pd.DataFrame:
+def time_ratios(backends: Sequence[Backend], problem: Problem, settings: Lgp, seed: int) -> pd.DataFrame:
     """`ratio` is the first back end's mean time over this one's; its error comes from the paired trials."""
     tables = []
-    for population in settings["populations"]:
+    for population in settings.populations:
         search = search_from(settings, population, problem)
         _seconds(backends, problem.train, replace(search, generations=1), seed, 0)  # loads the libraries
-        trials = progress(range(settings["trials"]), f"Timing {problem.name} at {population:,}", "trials")
+        trials = progress(range(settings.trials), f"Timing {problem.name} at {population:,}", "trials")
         seconds = pd.DataFrame(_seconds(backends, problem.train, search, seed, trial) for trial in trials)
         ratio = seconds[0].mean() / seconds.mean()
         error = (seconds * ratio).sub(seconds[0], axis=0).sem() / seconds.mean()  # the delta method

@@ -1,6 +1,6 @@
 """Runs a problem's trials at each population size, and scores each trial's best program."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from genewinnow.backends import Backend
 from genewinnow.backends.random import stream_key
+from genewinnow.config.lgp import Lgp
 from genewinnow.studies.lgp.engine import CLOSENESS_STEPS, Cases, Search, evaluate, evolve, outputs
 from genewinnow.studies.lgp.problems import Problem
 from genewinnow.studies.lgp.scores import measures
@@ -24,15 +25,15 @@ class Trial:
     program: np.ndarray  # the fittest on the training cases, of any generation
 
 
-def search_from(settings: Mapping[str, Any], population: int, problem: Problem) -> Search:
+def search_from(settings: Lgp, population: int, problem: Problem) -> Search:
     return Search(
         population,
-        settings["generations"],
-        settings["instructions"],
-        settings["mutation_rate"],
-        settings["tournament_size"] if settings["selection"] == "tournament" else 0,
-        settings["elitism"],
-        not problem.class_names and settings["fitness"] == "closeness",
+        settings.generations,
+        settings.instructions,
+        settings.mutation_rate,
+        settings.tournament_size if settings.selection == "tournament" else 0,
+        settings.elitism,
+        not problem.class_names and settings.fitness == "closeness",
     )
 
 

@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from genewinnow.backends import Backend, Cpu, DeviceCheck, require_array, require_memory
+from genewinnow.backends import Backend, Cpu, DeviceCheck, Gpu, require_array, require_memory
 from genewinnow.errors import GenewinnowError
 from genewinnow.studies.tiles.classes import class_weights
 from genewinnow.studies.tiles.spaces import MAX_LABELS, MAX_TILES, Space
@@ -18,6 +19,7 @@ MAX_EDGES = 4 * MAX_TILES
 UNBOUND, NON_DETERMINISTIC, DETERMINISTIC = range(3)
 VERDICTS = ("unbound", "non-deterministic", "deterministic")
 BLOCK, MAX_BLOCKS = 64, 4096
+LOCAL_BYTES = 5120  # of a GPU thread, at most: its grids and stacks
 
 PLAN = np.dtype(
     [(name, "u8") for name in ("task", "tiles", "labels", "fixed_bits", "runs", "key", "endings")]
@@ -155,7 +157,17 @@ def _run(backend: Backend, kernel: str, items: int, *arguments: Any) -> None:
     if isinstance(backend, Cpu):
         backend.call("tiles", kernel, *arguments, backend.threads)
     elif items:
+        _require_local_memory(backend)
         backend.launch("tiles", kernel, min(-(-items // BLOCK), MAX_BLOCKS), BLOCK, *arguments)
+
+
+@cache
+def _require_local_memory(gpu: Gpu) -> None:
+    """At the first launch the driver sets it aside, for all the threads that the device can hold."""
+    runtime = gpu.cupy.cuda.runtime
+    device = runtime.getDeviceProperties(runtime.getDevice())
+    needed = LOCAL_BYTES * device["multiProcessorCount"] * device["maxThreadsPerMultiProcessor"]
+    require_memory(gpu, needed, "Assembling tiles", "Free the GPU, or set `device: cpu`.")
 
 
 def _upload(backend: Backend, array: np.ndarray) -> Any:

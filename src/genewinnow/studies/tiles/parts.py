@@ -10,7 +10,7 @@ import pandas as pd
 from genewinnow.backends import Backend, Cpu
 from genewinnow.backends.random import stream_key
 from genewinnow.formats.shapes import crop, parse_shape, shape_name, shape_text
-from genewinnow.jobs import progress
+from genewinnow.progress import progress
 from genewinnow.studies.tiles.classes import move_into_subset
 from genewinnow.studies.tiles.engine import (
     DETERMINISTIC,

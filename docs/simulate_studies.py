@@ -1,0 +1,39 @@
+"""Writes the tutorial's three simulated studies, and new patients: python docs/simulate_studies.py FOLDER
+
+The hazard rises with age and with a hidden trait that GENE1 to GENE6 follow. The other genes are noise.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+GENES = pd.Index([f"GENE{number}" for number in range(1, 301)], name="gene")
+PLANTED = 6
+PATIENTS = {"a": 90, "b": 70, "c": 60}
+NEW_PATIENTS = 3
+
+
+def study(name: str, size: int, random: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each study has its own platform: a level for each gene, and a scale."""
+    ids = pd.Index([f"SIMULATED-{name.upper()}{number}" for number in range(1, size + 1)], name="id")
+    trait, age = random.normal(size=size), random.normal(60, 10, size).round()
+    values = random.normal(size=(len(GENES), size))
+    values[:PLANTED] += trait
+    values = random.normal(8, 1, (len(GENES), 1)) + random.uniform(0.6, 1.2) * values
+    death = random.exponential(4 * np.exp(-0.9 * trait - 0.03 * (age - 60)))
+    last_contact = random.uniform(3, 12, size)
+    outcomes = {"time": np.minimum(death, last_contact).round(3), "event": (death <= last_contact) * 1}
+    return pd.DataFrame(values.round(3), GENES, ids), pd.DataFrame(outcomes | {"age": age}, ids)
+
+
+if __name__ == "__main__":
+    folder, random = Path(sys.argv[1]), np.random.default_rng(1)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, size in PATIENTS.items():
+        values, patients = study(name, size + NEW_PATIENTS * (name == "a"), random)
+        values.iloc[:, :size].to_csv(folder / f"{name}.tsv.gz", sep="\t")
+        patients.iloc[:size].to_csv(folder / f"{name}.csv")
+        if name == "a":
+            values.iloc[:, size:].to_csv(folder / "new_patients.tsv", sep="\t")

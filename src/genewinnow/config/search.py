@@ -1,0 +1,153 @@
+"""The sections `gp` and `models`."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+
+from genewinnow.config.parameters import Parameters
+from genewinnow.config.section import OneOrMore, Section, Text, key
+
+MODEL_NAMES = ("paper", "committee", "compact")
+
+
+class Pass(Section):
+    runs: PositiveInt = key(..., "Independent GP runs.")
+    min_uses: PositiveInt | None = key(None, "Keep features that at least this many tile winners use.")
+    top: PositiveInt | None = key(None, "Keep at most this many of the most used features.")
+
+
+class Budget(Section):
+    """The size of a search."""
+
+    grid: tuple[PositiveInt, PositiveInt] | None = key(None, "The width and height of the population.")
+    tile: int | None = key(None, "The side of the squares whose best program is recorded.", ge=1, le=16_384)
+    generations: NonNegativeInt | None = key(None, "Generations bred after the random first one.")
+    passes: list[Pass] | None = key(
+        None, "The winnowing passes. Each draws on the features that the one before kept."
+    )
+
+    def overriding(self, other: "Budget") -> "Budget":
+        """`other`, with the keys that are given here in place of its own."""
+        given = {name: value for name in Budget.model_fields if (value := getattr(self, name)) is not None}
+        return other.model_copy(update=given)
+
+
+PAPER_BUDGET = Budget(
+    grid=Parameters.grid,
+    tile=Parameters.tile,
+    generations=Parameters.generations,
+    passes=[Pass(runs=100, min_uses=2), Pass(runs=100, top=8)],
+)
+
+
+class Gp(Budget):
+    """The genetic programming search. Under `design: cv` its size is chosen from the data's.
+
+    Under `split` it is the paper's: `grid: [2560, 2048]`, `tile: 256`, `generations: 10` and
+    `passes: [{runs: 100, min_uses: 2}, {runs: 100, top: 8}]`.
+    """
+
+    objective: Literal["auto", "labels", "survival"] = key(
+        "auto",
+        "What the search learns: the two classes, or every patient's time and event. `auto` takes "
+        "survival under `design: cv`, where there are times.",
+    )
+    adjust: bool = key(False, "Search for what adds to the clinical columns of `evaluate.clinical`.")
+    candidates: Text | OneOrMore[Text] | None = key(
+        None,
+        "Limits the search and the baselines to these features or genes: a list, a file with a name on each "
+        "line, or a set in a GMT file, as `sets.gmt:NAME`.",
+    )
+    pm_only: bool = key(
+        False, "Limits the search and the baselines to perfect-match probes. It needs the chips' layouts."
+    )
+    deme: int = key(
+        Parameters.deme,
+        "The side of the square, centred on a child, from which its parents come. Odd.",
+        ge=1,
+        le=101,
+    )
+    tournament: int = key(Parameters.tournament, "Programs that compete to be a parent.", ge=1, le=1_000)
+    crossover: NonNegativeFloat = key(
+        Parameters.crossover,
+        "The share of children made by subtree crossover. The four shares must sum to 1.",
+    )
+    point_mutation: NonNegativeFloat = key(Parameters.point_mutation, "The share made by replacing one node.")
+    constant_mutation: NonNegativeFloat = key(
+        Parameters.constant_mutation, "The share made by replacing one constant."
+    )
+    subtree_mutation: NonNegativeFloat = key(
+        Parameters.subtree_mutation, "The share made by replacing a subtree with a random one."
+    )
+    runs_per_job: PositiveInt | None = key(
+        None,
+        "Runs in one Snakemake job; by default about 300 million programs' worth, or 20 billion with"
+        " `device: cuda`. It changes no result.",
+    )
+
+    @model_validator(mode="after")
+    def _sound(self) -> Self:
+        self.parameters(self)
+        return self
+
+    def parameters(self, budget: Budget) -> Parameters:
+        """Those of one run of that size."""
+        given = self.model_dump(exclude_none=True) | budget.model_dump(exclude_none=True)
+        return Parameters(**{name: given[name] for name in Parameters.__annotations__ if name in given})
+
+
+class Learning(Section):
+    """What is learnt from the training patients, beside their features. Derived from the other sections."""
+
+    objective: Literal["labels", "survival"]
+    adjust: bool = False
+    clinical: list[str] = key([])
+    random_sets: bool = True  # whether candidates are a gene set, to be compared with random sets as large
+
+
+class ModelRules(Section):
+    """How the signatures are made."""
+
+    compact_inputs: int = key(8, "The most probes in the `compact` formula.", ge=1, le=8)
+    interactions: bool = key(
+        True,
+        "Test every pair of features for an interaction, and let the models use those that are beyond doubt.",
+    )
+    paper_tolerance: NonNegativeFloat = key(
+        0.02,
+        "The `paper` model has the fewest inputs among the final winners this close to the best training "
+        "fitness.",
+    )
+
+
+class Models(ModelRules):
+    """The signatures made from the search."""
+
+    headline: Literal["compact", "committee", "paper"] = key(
+        "compact", "The model that the verdict is about. Choose it before you look at any held-out result."
+    )
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that decides a search, beside its data."""
+
+    parameters: Parameters
+    passes: tuple[Pass, ...]
+    models: ModelRules
+    seed: int
+
+    @classmethod
+    def of(cls, gp: Gp, budget: Budget, models: ModelRules, seed: int) -> "Plan":
+        return cls(gp.parameters(budget), tuple(budget.passes or ()), models, seed)
+
+    def resized(self, budget: Budget) -> "Plan":
+        """With the keys that `budget` gives."""
+        sizes = budget.model_dump(exclude_none=True, exclude={"passes"})
+        passes = self.passes if budget.passes is None else tuple(budget.passes)
+        return replace(self, parameters=replace(self.parameters, **sizes), passes=passes)
+
+    @property
+    def programs(self) -> int:
+        return self.parameters.programs * (1 + sum(step.runs for step in self.passes))

@@ -1,0 +1,86 @@
+"""A matrix on disk: a folder of matrix.npy (features × samples, float32), features.tsv and samples.tsv."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from genewinnow.data.files import MatrixFiles
+from genewinnow.errors import GenewinnowError
+from genewinnow.formats.matrix import Matrix, read_matrix
+from genewinnow.formats.output import read_tsv, write_array, write_tsv
+
+
+@dataclass(frozen=True)
+class FeatureMatrix:
+    values: np.ndarray  # features × samples
+    features: pd.Index
+    samples: pd.Index
+
+    @classmethod
+    def open(cls, place: MatrixFiles | Path) -> "FeatureMatrix":
+        """The values are memory-mapped, so only what is used is read."""
+        files = MatrixFiles.under(place) if isinstance(place, Path) else place
+        return cls(
+            np.load(files.values, mmap_mode="r"),
+            pd.Index(read_tsv(files.features)["feature"]),
+            pd.Index(read_tsv(files.samples)["sample"]),
+        )
+
+    @classmethod
+    def read(
+        cls, path: Path, sample_ids: Iterable[str] | None = None, samples_in: str | None = None
+    ) -> "FeatureMatrix":
+        """A user's file, as `read_matrix` reads it."""
+        return cls.of(read_matrix(path, sample_ids, samples_in))
+
+    @classmethod
+    def of(cls, read: Matrix) -> "FeatureMatrix":
+        return cls(read.values, read.features, read.samples)
+
+    def save(self, place: MatrixFiles | Path) -> None:
+        files = MatrixFiles.under(place) if isinstance(place, Path) else place
+        write_array(np.asarray(self.values, dtype=np.float32), files.values)
+        save_names(files, self.features, self.samples)
+
+    def select(
+        self, features: Sequence[str] | None = None, samples: Sequence[str] | None = None
+    ) -> "FeatureMatrix":
+        """The named rows and columns, in the order given. None stands for all."""
+        values, kept_features, kept_samples = self.values, self.features, self.samples
+        if features is not None:
+            rows = _positions(self.features, features, "features")
+            values, kept_features = values[rows], self.features[rows]
+        if samples is not None:
+            columns = self.sample_positions(samples)
+            values, kept_samples = np.take(values, columns, axis=1), self.samples[columns]
+        return FeatureMatrix(np.asarray(values), kept_features, kept_samples)
+
+    def sample_positions(self, samples: Sequence[str]) -> np.ndarray:
+        return _positions(self.samples, samples, "samples")
+
+    def padded(self, features: pd.Index) -> "FeatureMatrix":
+        """These features, of which any that it lacks is 0: the average, once prepared."""
+        if features.equals(self.features):
+            return self
+        rows = self.features.get_indexer(features)
+        values = np.zeros((len(features), len(self.samples)), self.values.dtype)
+        values[rows >= 0] = self.values[rows[rows >= 0]]
+        return FeatureMatrix(values, features, self.samples)
+
+
+def save_names(files: MatrixFiles, features: Sequence[str], samples: Sequence[str]) -> None:
+    """For a writer that streams matrix.npy itself."""
+    write_tsv(pd.DataFrame({"feature": features}), files.features)
+    write_tsv(pd.DataFrame({"sample": samples}), files.samples)
+
+
+def _positions(known: pd.Index, wanted: Sequence[str], what: str) -> np.ndarray:
+    positions = known.get_indexer(wanted)
+    if (positions < 0).any():
+        absent = [str(name) for name, position in zip(wanted, positions, strict=True) if position < 0]
+        shown = ", ".join(absent[:8]) + (", ..." if len(absent) > 8 else "")
+        raise GenewinnowError(f"The data lack {len(absent)} of the {len(wanted)} {what} needed: {shown}")
+    return positions

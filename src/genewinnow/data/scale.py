@@ -1,0 +1,50 @@
+"""What a matrix's values say about their own scale."""
+
+import numpy as np
+
+LOOKED_AT = 2_000_000  # values; evenly spaced rows stand for the rest
+HIGHEST_LOG = 30  # no logarithm of expression is above this
+FEWEST_FEATURES = 10  # fewer say too little about a sample's scale
+
+
+def some_rows(values: np.ndarray) -> np.ndarray:
+    return np.asarray(values[:: max(1, values.size // LOOKED_AT)])
+
+
+def whole_share(values: np.ndarray) -> float:
+    """Among the values above 0, as zeros are whole on any scale."""
+    positive = values[values > 0]
+    return float(np.mean(positive == np.rint(positive))) if positive.size else 1.0
+
+
+def why_not_counts(values: np.ndarray) -> str | None:
+    """Salmon's and RSEM's estimated counts have fractions, and pass."""
+    if np.fmin.reduce(values, axis=None) < 0:
+        return "some are negative"
+    if not np.fmax.reduce(values, axis=None) > HIGHEST_LOG and whole_share(some_rows(values)) < 0.5:
+        return f"most have fractions and none is above {HIGHEST_LOG}, as on a log scale"
+    return None
+
+
+def looks_like_counts(values: np.ndarray) -> bool:
+    """Many whole numbers, none negative. Estimated counts are whole for the genes that share no reads."""
+    seen = some_rows(values)
+    return not (seen < 0).any() and bool((seen > HIGHEST_LOG).any()) and whole_share(seen) > 0.3
+
+
+def looks_per_million(values: np.ndarray) -> bool:
+    totals = np.nansum(values[:, :20], axis=0, dtype=float)
+    return bool(np.allclose(totals, 1e6, rtol=0.01)) and whole_share(some_rows(values)) < 0.3
+
+
+def logged_among_linear(seen: np.ndarray) -> np.ndarray | None:
+    """Which samples are on a log scale, if some clearly are and the others clearly are not."""
+    if len(seen) < FEWEST_FEATURES:
+        return None
+    tops = np.array([np.percentile(known, 99) if len(known := x[~np.isnan(x)]) else np.nan for x in seen.T])
+    # A shallow library is low too, but its counts are whole.
+    low = np.array([top < HIGHEST_LOG and whole_share(x) < 0.5 for top, x in zip(tops, seen.T, strict=True)])
+    high = tops >= HIGHEST_LOG
+    if not low.any() or not high.any() or np.percentile(tops[high], 5) < 3 * np.percentile(tops[low], 95):
+        return None
+    return low if np.median(tops[low]) > 0.2 * np.log2(np.median(tops[high])) else None

@@ -1,0 +1,1 @@
+"""A signature for use without genewinnow: as a formula, a script or a workbook."""

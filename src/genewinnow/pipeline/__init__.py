@@ -1,0 +1,1 @@
+"""All that knows Snakemake: which jobs there are, what they ask for, and their adapters."""

@@ -1,0 +1,68 @@
+"""What the rules of rules/external.smk need to know. Imports stay light."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from genewinnow.config.cohort import Source
+from genewinnow.config.settings import Settings
+from genewinnow.data.own_files import needs_downloads, study_files
+from genewinnow.errors import GenewinnowError, errors_about
+from genewinnow.pipeline.cohort import with_mirror
+from genewinnow.pipeline.resources import plain_errors
+
+# Beside the inventory of an external cohort.
+PATIENTS_FILE, OVERLAP_FILE, MATCHED_FOLDER = "patients.tsv", "overlap.json", "matched"
+RESULT_FILES = (
+    "predictions.tsv",
+    "metrics.tsv",
+    "summary.json",
+    "kaplan_meier.png",
+    "kaplan_meier.svg",
+    "calibration.svg",
+)
+
+
+def about_external(name: str) -> AbstractContextManager[None]:
+    """The cohort's readers speak of the settings under `cohort`; this says which cohort they mean."""
+    return errors_about(f"In evaluate.external.{name}")
+
+
+@dataclass(frozen=True)
+class ExternalJobs:
+    """Input functions and parameters, by the wildcard `external`."""
+
+    settings: Settings
+
+    def folder(self, name: str) -> Path:
+        return Path(self.settings.outdir, "external", name)
+
+    def results(self) -> list[Path]:
+        return [self.folder(name) / file for name in self.settings.evaluate.external for file in RESULT_FILES]
+
+    def source(self, wildcards: Any) -> Source:
+        given = self.settings.evaluate.external[wildcards.external].cohort
+        with plain_errors(), about_external(wildcards.external):
+            if given.simulate:
+                raise GenewinnowError(
+                    "It cannot be simulated. Set cohort.geo, cohort.chips or cohort.matrix."
+                )
+            if not given.has_outcome:
+                raise GenewinnowError(
+                    "Set cohort.columns.time and cohort.columns.event, or cohort.columns.label. To score "
+                    "patients whose outcome is unknown, use `genewinnow predict`."
+                )
+        return with_mirror(given, self.settings)
+
+    def own_files(self, wildcards: Any) -> list[Path]:
+        source = self.source(wildcards)
+        with plain_errors(), about_external(wildcards.external):
+            return study_files(source)
+
+    def downloads(self, wildcards: Any) -> Path | list[Path]:
+        return (
+            self.folder(wildcards.external) / "downloads.json"
+            if needs_downloads(self.source(wildcards))
+            else []
+        )

@@ -1,0 +1,116 @@
+"""Runs a rule's job: the function of the rule's name, in a module of `pipeline.jobs`.
+
+Its arguments are the rule's inputs, outputs, wildcards and given values of the same names, and `threads` and
+`device`, each converted to its annotation. A dataclass that nothing is named after is filled the same way.
+"""
+
+import errno
+import importlib
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Any, NamedTuple, get_args, get_type_hints
+
+from pydantic import TypeAdapter
+from threadpoolctl import threadpool_limits
+
+from genewinnow.errors import GenewinnowError
+from genewinnow.pipeline.integrity import record_lengths, require_whole
+from genewinnow.progress import peak_mb
+
+log = logging.getLogger("genewinnow")
+
+INTERRUPTED = 128 + signal.SIGINT
+
+
+class Job(NamedTuple):
+    module: str
+    rule: str
+    known: dict[str, Any]
+    inputs: list[Path]
+    outputs: list[Path]
+    log: Path
+    outdir: Path
+
+
+def run_job(job: Job) -> None:
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    with _logged(job):
+        os.environ["OMP_NUM_THREADS"] = str(job.known["threads"])  # for the pools that start later
+        module = importlib.import_module(f"genewinnow.pipeline.jobs.{job.module}")
+        require_whole(job.inputs, job.outdir)
+        with threadpool_limits(job.known["threads"]):
+            _call(getattr(module, job.rule), job.known)
+        record_lengths(job.outputs, job.outdir)
+
+
+def _end_with(parent: BaseProcess) -> None:
+    """A job that outlived Snakemake would go on writing beside the next run."""
+    parent.join()
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def _call(function: Callable[..., Any], known: Mapping[str, Any]) -> Any:
+    hints = get_type_hints(function, include_extras=True)
+    return function(
+        **{
+            name: _converted(known[name], hint) if name in known else _call(hint, known)
+            for name, hint in hints.items()
+            if name != "return"
+        }
+    )
+
+
+def _converted(value: Any, hint: Any) -> Any:
+    if isinstance(value, list) and not value and type(None) in get_args(hint):
+        return None  # a rule says "no file" with an empty list
+    return TypeAdapter(hint).validate_python(value)
+
+
+@contextmanager
+def _logged(job: Job) -> Iterator[None]:
+    """Everything goes to the rule's log; warnings and errors to the terminal too."""
+    started = time.perf_counter()
+    _open_log(job.log, job.rule)
+    os.environ.setdefault("MPLBACKEND", "Agg")
+    try:
+        yield
+    except (GenewinnowError, OSError) as error:
+        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        log.error(
+            "%s%s", f"The disk of {job.outdir} is full. Free some space, and run again. " * is_full, error
+        )
+        raise SystemExit(1) from None
+    except KeyboardInterrupt:
+        log.info("Interrupted")
+        raise SystemExit(INTERRUPTED) from None
+    except MemoryError as error:
+        log.error("Out of memory (%s). Give the job more through mem_mb, or use a larger machine.", error)
+        raise SystemExit(1) from None
+    except Exception:
+        log.error("This is a bug in genewinnow; please report it.\n%s", traceback.format_exc())
+        raise SystemExit(1) from None
+    log.info("Finished in %.1f s with a peak memory of %.0f MB", time.perf_counter() - started, peak_mb())
+
+
+def _open_log(path: Path, rule: str) -> None:
+    to_file = logging.FileHandler(path, mode="w", encoding="utf-8")
+    to_file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    to_terminal = logging.StreamHandler()
+    to_terminal.setLevel(logging.WARNING)
+    to_terminal.setFormatter(logging.Formatter(f"genewinnow %(levelname)s in {rule}: %(message)s"))
+    log.handlers = [to_file, to_terminal]
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    logging.raiseExceptions = False  # on a full disk, tracebacks would bury the message
+    logging.captureWarnings(True)
+    logging.getLogger("py.warnings").handlers = [to_file]

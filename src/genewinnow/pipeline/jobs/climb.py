@@ -1,0 +1,18 @@
+from pathlib import Path
+
+from genewinnow.backends import choose_backend
+from genewinnow.config.fujiyama import Fujiyama
+from genewinnow.formats.output import write_tsv
+from genewinnow.studies.fujiyama.engine import DEVICE_CHECK
+from genewinnow.studies.fujiyama.times import run_rates
+
+
+def climb_fujiyama(
+    search: Fujiyama, crossover: str, first: int, last: int, seed: int, runs: Path, device: str, threads: int
+) -> None:
+    write_tsv(
+        run_rates(
+            choose_backend(device, threads, DEVICE_CHECK), search, crossover, seed, range(first - 1, last)
+        ),
+        runs,
+    )

@@ -1,0 +1,53 @@
+"""Annotations that open a job's input files."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import PlainValidator
+
+from genewinnow.data.cohort import Cohort
+from genewinnow.data.files import CohortFiles, MatrixFiles
+from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.formats.output import read_json, read_tsv
+
+TEXT = (
+    "sample",
+    "feature",
+    "model",
+    "formula",
+    "note",
+    "fold",
+    "cohort",
+    "probe_set",
+    "probe_number",
+    "gene",
+)
+
+
+def read_tables(files: str | list[str]) -> pd.DataFrame:
+    """One file, or several below each other."""
+    return pd.concat(
+        [read_tsv(Path(file), TEXT) for file in ([files] if isinstance(files, str) else files)],
+        ignore_index=True,
+    )
+
+
+Table = Annotated[pd.DataFrame, PlainValidator(read_tables)]
+Json = Annotated[Any, PlainValidator(lambda file: read_json(Path(file)) if file else None)]
+Matrix = Annotated[
+    FeatureMatrix, PlainValidator(lambda files: FeatureMatrix.open(MatrixFiles(*map(Path, files))))
+]
+OwnCohort = Annotated[Cohort, PlainValidator(lambda files: Cohort(CohortFiles(*map(Path, files))))]
+Genes = Annotated[
+    pd.Series,
+    PlainValidator(lambda file: read_tables(file).drop_duplicates("feature").set_index("feature")["gene"]),
+]
+Layouts = Annotated[
+    dict[str, Path],
+    PlainValidator(lambda folder: {file.name: file for file in Path(folder).glob("[!.]*")} if folder else {}),
+]
+Candidates = Annotated[
+    list[str] | None,
+    PlainValidator(lambda file: read_tables(file)["feature"].dropna().tolist() if file else None),
+]

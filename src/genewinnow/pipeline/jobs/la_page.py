@@ -1,0 +1,17 @@
+from pathlib import Path
+
+import pandas as pd
+
+from genewinnow.association.recurring import recurring_genes
+from genewinnow.association.results import SIGNIFICANT
+from genewinnow.formats.output import write_tsv
+from genewinnow.report.results import Results
+from genewinnow.report.target_page import write_page
+
+
+def la_page(results: list[Path], scans: list[str], simulated: bool, page: Path, genes: Path) -> None:
+    run = Results(page.parents[1], results)
+    recurring = {name: recurring_genes(run.table(f"la/{name}/triplets.tsv"), SIGNIFICANT) for name in scans}
+    write_tsv(pd.concat(recurring, names=["scan"]).reset_index("scan"), genes)
+    sections = {name: name for name in scans}
+    write_page(run, "la", "Liquid Association", sections, page, simulated=simulated, recurring=recurring)

@@ -1,0 +1,104 @@
+"""How the GP runs scatter into jobs. Light enough for Snakemake to import while it reads the rules."""
+
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from genewinnow.config.parameters import BYTES_A_CELL
+from genewinnow.config.search import PAPER_BUDGET, Budget, Gp, Learning, ModelRules
+from genewinnow.config.settings import Settings
+from genewinnow.data.own_files import existing
+from genewinnow.errors import GenewinnowError
+from genewinnow.pipeline.resources import GPU_GAIN, START_MINUTES, plain_errors
+from genewinnow.search.sizing import FITTED_PASSES, fitted_budget
+from genewinnow.search.stages import stages_of
+
+PROGRAMS_IN_A_JOB = 300e6  # about half a minute on two cores, so that start-up stays a small share
+PROGRAMS_IN_A_GPU_JOB = 20e9  # each of the paper's passes is then one job
+PROGRAMS_A_CORE_MINUTE = 60e6  # generous: a slow core's, on 100 patients
+USUAL_SHAPE = (50_000, 200)  # features and patients, to size the jobs of a search that the data will size
+
+
+def search_settings(settings: Settings, budget: Budget | None = None) -> Gp:
+    """The keys of `gp` that steer the engine. Sizes are the paper's or, under `cv`, left to the data."""
+    sizes = settings.gp.overriding(Budget(passes=FITTED_PASSES) if settings.is_cv else PAPER_BUDGET)
+    sizes = budget.overriding(sizes) if budget else sizes
+    own = settings.gp.model_dump(exclude={"objective", "adjust", "candidates", "pm_only", "runs_per_job"})
+    return Gp(**own | sizes.model_dump())
+
+
+def model_rules(settings: Settings) -> ModelRules:
+    return ModelRules(**settings.models.model_dump(exclude={"headline"}))
+
+
+def search_learning(settings: Settings) -> Learning:
+    """Clinical columns that only the evaluation uses must not rerun the search."""
+    learning = settings.learning
+    return learning if learning.adjust else Learning(objective=learning.objective)
+
+
+def candidate_file(settings: Settings) -> Path | list[Path]:
+    given = settings.gp.candidates
+    with plain_errors():
+        return (
+            existing(re.sub(r"(?i)(?<=\.gmt):.*", "", given), "gp.candidates")
+            if isinstance(given, str)
+            else []
+        )
+
+
+class Passes:
+    """Stages are named pass1, pass2, ... and final, as their folders are."""
+
+    def __init__(self, gp: Gp, folder: Path, runs_per_job: int | None = None, on_gpu: bool = False) -> None:
+        self.gp, self.folder = gp, folder
+        self.stages = {stage.name: stage for stage in stages_of(gp.passes or [])}
+        self.names = list(self.stages)[:-1]
+        self.parameters = gp.parameters(fitted_budget(gp, *USUAL_SHAPE))
+        self.programs = self.parameters.programs * sum(stage.rule.runs for stage in self.stages.values())
+        self.is_large = self.programs > PROGRAMS_IN_A_JOB
+        self.population_mb = 0 if on_gpu else BYTES_A_CELL * self.parameters.cells / 1e6  # on the host
+        self.programs_a_minute = PROGRAMS_A_CORE_MINUTE * (GPU_GAIN if on_gpu else 1)
+        own, other = (
+            runs_per_job or max(1, int(programs // self.parameters.programs))
+            for programs in sorted((PROGRAMS_IN_A_JOB, PROGRAMS_IN_A_GPU_JOB), reverse=on_gpu)
+        )
+        self._winners = {stage: self._batches(stage, own) for stage in self.stages}
+        for stage, files in self._winners.items():  # a stage that the other device finished is not run again
+            others = self._batches(stage, other)
+            if not all(map(Path.exists, files)) and all(map(Path.exists, others)):
+                self._winners[stage] = others
+
+    def winner_files(self, stage: str) -> list[Path]:
+        return self._winners[stage]
+
+    def _batches(self, stage: str, size: int) -> list[Path]:
+        runs = self.stages[stage].rule.runs
+        batches = [(first, min(first + size - 1, runs)) for first in range(1, runs + 1, size)]
+        return [self.folder / stage / "winners" / f"runs_{first}_to_{last}.tsv" for first, last in batches]
+
+    def counts_before(self, stage: str) -> Path | list[Path]:
+        """The file that names a stage's inputs; none for the first, which takes all."""
+        place = list(self.stages).index(stage)
+        return self.folder / self.names[place - 1] / "counts.tsv" if place else []
+
+    def require_room(self, elsewhere: bool) -> list[Path]:
+        """An input function's check, so that the refusal comes before the downloads. It adds no file."""
+        needed, total = self.population_mb / 1e3, psutil.virtual_memory().total / 1e9
+        with plain_errors():
+            if needed > total and not elsewhere:
+                raise GenewinnowError(
+                    f"A population of {self.parameters.cells:,} needs about {needed:,.1f} GB of memory, "
+                    f"and this machine has {total:,.1f} GB. Make gp.grid smaller, and add runs instead."
+                )
+        return []
+
+    def minutes(self, wildcards: Any, input: Any, attempt: int) -> int:
+        labels = Path(input.labels)
+        patients = labels.read_bytes().count(b"\n") if labels.exists() else 0
+        programs = (int(wildcards.last) - int(wildcards.first) + 1) * self.parameters.programs
+        work = programs * max(patients / 100, 1) / self.programs_a_minute
+        return math.ceil(START_MINUTES + work) * 2 ** (attempt - 1)

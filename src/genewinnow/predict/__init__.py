@@ -1,1 +1,0 @@
-"""Using a saved model: new samples, external cohorts, and formulas from elsewhere."""

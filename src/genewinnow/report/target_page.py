@@ -1,0 +1,17 @@
+"""The page of a target that is run alone, in the main report's look."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from genewinnow.formats.output import write_text
+from genewinnow.report.results import Results
+from genewinnow.report.templating import load_template
+
+
+def write_page(
+    run: Results, target: str, title: str, sections: Mapping[str, str], path: Path, **content: Any
+) -> None:
+    """The template TARGET_page.html holds the `sections`, which are titles by anchor."""
+    template = load_template("target.html", run)
+    write_text(template.render(content, target=target, title=title, sections=sections), path)

@@ -1,1 +1,0 @@
-"""The whole search again, on fresh splits and on shuffled outcomes."""

@@ -1,0 +1,1 @@
+"""The search: its engines, objectives and passes, the signatures that it gives, and their baselines."""

@@ -1,0 +1,89 @@
+"""The two halves of a winnowing pass: many GP runs, and the count of the features that their winners use."""
+
+import logging
+import time
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from genewinnow.backends import Backend
+from genewinnow.backends.random import stream_key
+from genewinnow.config.parameters import Parameters
+from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.errors import GenewinnowError
+from genewinnow.progress import progress
+from genewinnow.search.gp.engine import Engine
+from genewinnow.search.gp.formula import inputs_of, program_texts
+from genewinnow.search.gp.parsing import parse
+from genewinnow.search.objective import Objective
+from genewinnow.search.stages import Stage
+
+log = logging.getLogger(__name__)
+
+LOW_COVERAGE = 0.95
+
+
+class NothingKeptError(GenewinnowError):
+    """The search gave no model. Of all failures, only this one is a result: on noise it is to be expected."""
+
+
+def evolve(
+    training: FeatureMatrix,
+    objective: Objective,
+    parameters: Parameters,
+    backend: Backend,
+    seed: int,
+    pass_number: int,
+    runs: Sequence[int],
+) -> pd.DataFrame:
+    """The tile winners of the numbered runs: run, generation, tile, fitness, formula."""
+    engine = Engine(backend, training.values, objective.answers, parameters)
+    _log_coverage(parameters, engine.inputs, warn=runs[0] == 1)
+    names, tables, started = training.features.tolist(), [], time.perf_counter()
+    keys = [stream_key(seed, pass_number, run) for run in runs]
+    for run, winners in zip(progress(runs, "GP", "runs"), engine.runs(keys), strict=True):
+        generation, tile = np.indices(winners.fitness.shape).reshape(2, -1)
+        formulas = program_texts(np.concatenate(winners.programs), names)
+        place = {"run": run, "generation": generation, "tile": tile + 1}
+        tables.append(pd.DataFrame({**place, "fitness": winners.fitness.ravel(), "formula": formulas}))
+    rate = len(runs) * parameters.programs / (time.perf_counter() - started)
+    log.info(
+        "Bred and evaluated %.1f million programs a second on %d patients", rate / 1e6, len(training.samples)
+    )
+    return pd.concat(tables, ignore_index=True)
+
+
+def last_generation(winners: pd.DataFrame) -> pd.DataFrame:
+    """The winners that the paper records."""
+    return winners[winners["generation"] == winners["generation"].max()]
+
+
+def count_uses(winners: pd.DataFrame, stage: Stage) -> pd.DataFrame:
+    """feature, uses, kept; the most used first. Fitter winners, then names, break ties."""
+    winners, least = last_generation(winners), stage.rule.min_uses or 1
+    used = winners.assign(feature=[inputs_of(parse(text)) for text in winners["formula"]]).explode("feature")
+    usage = used.groupby("feature", as_index=False).agg(uses=("fitness", "size"), merit=("fitness", "sum"))
+    usage = usage.sort_values(["uses", "merit", "feature"], ascending=[False, False, True], ignore_index=True)
+    kept = (usage["uses"] >= least) & (usage.index < (stage.rule.top or len(usage)))
+    if not kept.any():
+        raise NothingKeptError(
+            f"Pass {stage.number} keeps no feature: its {len(winners):,} winners use {len(usage):,} "
+            f"features, none more than {max(usage['uses'], default=0)} times. Lower min_uses in gp.passes "
+            f"(now {least}), raise runs, or keep the `top` features instead."
+        )
+    log.info("Pass %d: the winners use %d features, and %d are kept", stage.number, len(usage), kept.sum())
+    return usage[["feature", "uses"]].assign(kept=kept.astype(int))
+
+
+def kept_features(usage: pd.DataFrame) -> list[str]:
+    return usage.loc[usage["kept"] == 1, "feature"].tolist()
+
+
+def _log_coverage(parameters: Parameters, inputs: int, warn: bool) -> None:
+    share = parameters.coverage(inputs)
+    message = f"A run's first generation is expected to hold {share:.2%} of the {inputs:,} inputs."
+    if warn and share < LOW_COVERAGE:
+        log.warning("%s Enlarge gp.grid, or good features may never be tried.", message)
+    else:
+        log.info("%s", message)

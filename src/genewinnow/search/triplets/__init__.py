@@ -1,0 +1,1 @@
+"""The Liquid Association engine: the highest and lowest sums of products of three rows."""

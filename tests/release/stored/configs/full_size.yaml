@@ -1,0 +1,13 @@
+# The paper's size on a simulated cohort: 251 pairs of 712×712 chips, and 100 + 100 + 1 GP runs.
+# The defaults are the paper's, so little needs saying.
+outdir: results/full_size
+
+cohort:
+  simulate: {patients: 251, side: 712}
+
+split:
+  balance: [tumor size, ER status, PgR status]
+
+la:
+  scans:
+    - {name: winnowed, x: winnowed, y: winnowed, z: winnowed}
