@@ -19,7 +19,7 @@ from genewinnow.formats.output import read_json, read_tsv, write_json, write_tsv
 from genewinnow.formats.tables import listed
 from genewinnow.prepare.dispersion import Trend, fit_trend, gene_dispersions, trend_genes
 from genewinnow.prepare.preparer import Inputs, Preparer, PreparerFiles, Work
-from genewinnow.prepare.rescaling import centred, rescaled
+from genewinnow.prepare.rescaling import centred, rescaled, stored_moments
 
 BLOCK_VALUES = 1 << 19
 FEW_WITHOUT_ZEROS = 0.05  # of the kept genes: too few to stand for the rest
@@ -178,9 +178,7 @@ class CountsPreparer(Preparer[FeatureMatrix]):
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str], folder: Path) -> Self:
         stored = _Record.model_validate(record)
-        training = pd.DataFrame({"mean": stored.mean, "sd": stored.sd}, dtype=float).reindex(inputs)
-        if lacking := list(training.index[training.isna().any(axis=1)]):
-            raise GenewinnowError(f"its preparation lacks the mean or sd of {listed(lacking)}")
+        training = stored_moments(stored.mean, stored.sd, inputs)
         return cls(Trend(stored.dispersion, stored.extra_poisson), training, pd.Series(stored.geometric_mean))
 
     def save(self, files: PreparerFiles) -> None:

@@ -18,7 +18,7 @@ from genewinnow.formats.matrix import floored, lowest_of
 from genewinnow.formats.output import read_json, read_tsv, write_json, write_tsv
 from genewinnow.formats.tables import listed
 from genewinnow.prepare.preparer import Inputs, Preparer, PreparerFiles, Work
-from genewinnow.prepare.rescaling import centred, looks_linear, on_log_scale, rescaled
+from genewinnow.prepare.rescaling import centred, looks_linear, on_log_scale, rescaled, stored_moments
 
 BLOCK_VALUES = 1 << 21
 
@@ -96,9 +96,7 @@ class MatrixPreparer(Preparer[FeatureMatrix]):
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str], folder: Path) -> Self:
         stored = _Record.model_validate(record)
-        training = pd.DataFrame({"mean": stored.mean, "sd": stored.sd}, dtype=float).reindex(inputs)
-        if lacking := list(training.index[training.isna().any(axis=1)]):
-            raise GenewinnowError(f"its preparation lacks the mean or sd of {listed(lacking)}")
+        training = stored_moments(stored.mean, stored.sd, inputs)
         return cls(stored.log2, training, lowest=stored.lowest)
 
     def save(self, files: PreparerFiles) -> None:

@@ -1,12 +1,14 @@
 """The scale of an expression matrix, and how a new one is brought to the training data's."""
 
 import warnings
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
+from genewinnow.formats.tables import listed
 from genewinnow.prepare.chips.quantiles import log2
 from genewinnow.prepare.preparer import Inputs
 
@@ -37,6 +39,14 @@ def on_log_scale(values: np.ndarray, take_log: bool) -> np.ndarray:
 def centred(values: np.ndarray, means: np.ndarray) -> np.ndarray:
     largest = np.finfo(np.float32).max
     return np.nan_to_num(np.clip(values - means[:, None], -largest, largest)).astype(np.float32)
+
+
+def stored_moments(mean: Mapping[str, float], sd: Mapping[str, float], inputs: Sequence[str]) -> pd.DataFrame:
+    """The training mean and sd of each input, from a model's file."""
+    training = pd.DataFrame({"mean": mean, "sd": sd}, dtype=float).reindex(inputs)
+    if lacking := list(training.index[training.isna().any(axis=1)]):
+        raise GenewinnowError(f"its preparation lacks the mean or sd of {listed(lacking)}")
+    return training
 
 
 def rescaled(raw: FeatureMatrix, training: pd.DataFrame, take_log: bool, scale: str) -> Inputs:
