@@ -1,7 +1,7 @@
 """A frozen model: all that it takes to score a new sample."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -37,9 +37,6 @@ class Signature:
     def from_formula(cls, name: str, text: str) -> Self:
         parse(text)
         return cls(name, [text])
-
-    def with_threshold(self, threshold: float) -> Self:
-        return replace(self, threshold=float(threshold))
 
     def tree_of(self, text: str) -> Formula:
         return parse(text)
