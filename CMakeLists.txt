@@ -55,6 +55,6 @@ endforeach()
 
 # The workflow travels with the package; an editable install reads it from the checkout.
 if(NOT SKBUILD_STATE STREQUAL "editable")
-  install(DIRECTORY workflow rules kernels config envs DESTINATION genewinnow/_bundled
+  install(DIRECTORY workflow rules scripts kernels config envs DESTINATION genewinnow/_bundled
           USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 endif()

@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 KERNELS := $(shell find kernels) CMakeLists.txt pyproject.toml
 NATIVE_SOURCES := $(shell find kernels tests benchmarks -name '*.h' -o -name '*.cpp' -o -name '*.cu')
 
-.PHONY: setup demo docs test test-docs test-sanitizers test-cluster test-install lint format config-guide peers pins
+.PHONY: setup demo docs test test-nvrtc test-docs test-sanitizers test-cluster test-install lint format config-guide peers pins
 
 setup: .venv/.package
 
@@ -25,11 +25,14 @@ demo: setup
 
 docs: setup
 	rm -rf build/manual && mkdir -p build/manual
-	cp -r --parents README.md LICENSE config/README.md docs/*.md docs/images build/manual
+	cp -r --parents README.md CHANGELOG.md LICENSE config/README.md docs/*.md docs/images build/manual
 	$(BIN)/mkdocs build --strict
 
 test: setup
-	$(BIN)/pytest -n $(CORES) --dist loadgroup
+	$(BIN)/pytest -n $(CORES) --dist loadgroup --ignore tests/backends/test_nvrtc.py
+
+test-nvrtc: setup
+	$(BIN)/pytest -n $(CORES) tests/backends/test_nvrtc.py
 
 test-docs: setup
 	$(BIN)/python tests/manual.py

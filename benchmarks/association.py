@@ -12,7 +12,7 @@ from genewinnow.association.blocks import SPARE
 from genewinnow.association.scopes import SetScope
 from genewinnow.association.transform import normal_scores
 from genewinnow.backends import Cpu
-from genewinnow.formats.matrix import read_matrix
+from genewinnow.formats.matrices.reader import read_matrix
 from genewinnow.progress import peak_mb
 from genewinnow.search.triplets.engine import find_extremes
 from harness import THREADS, best_seconds, print_table, real_data

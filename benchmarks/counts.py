@@ -48,7 +48,7 @@ def simulate(path, samples, as_folder):
 def ours(path):
     from genewinnow.config.chips import Chips
     from genewinnow.config.cohort import Source
-    from genewinnow.data.expression import read_expression
+    from genewinnow.data.sources.expression import read_expression
     from genewinnow.prepare.counts import CountsPreparer
     from genewinnow.prepare.preparer import Work
 

@@ -11,10 +11,10 @@ import numpy as np
 from genewinnow.backends import Cpu
 from genewinnow.config.eddie import Eddie
 from genewinnow.formats.prices import read_prices
-from genewinnow.studies.eddie.decisions import decide
-from genewinnow.studies.eddie.engine import Days, Evaluator, Search, evolve, flatten
-from genewinnow.studies.eddie.trees import INDICATORS, Tree, decode
-from genewinnow.studies.eddie.windows import cut_windows
+from genewinnow.papers.eddie.decisions import decide
+from genewinnow.papers.eddie.engine import Days, Evaluator, Search, evolve, flatten
+from genewinnow.papers.eddie.trees import INDICATORS, Tree, decode
+from genewinnow.papers.eddie.windows import cut_windows
 from harness import THREADS, best_seconds, print_table, real_data
 
 # Table 3 for GSK: the original EDDIE, and the paper's OpenCL on four cores.

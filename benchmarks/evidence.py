@@ -1,169 +1,294 @@
-"""How honest the cross-validated evidence is, on simulated cohorts. See docs/evaluation.md.
+"""How honest the verdict is. docs/evidence.md has the method and the figures.
 
-noise        false alarms of the verdict, where no gene relates to the outcome
-mirror       false alarms of the test of added value, where genes only mirror the grade
-beside       its power, where other genes act beside the grade
-coverage     how often the C-index's interval holds the final model's C-index on new patients
-calibration  the slope of the final models' predicted log hazard, on new patients
+noise, replicates, batch  false alarms of a signal, where no gene acts on the outcome
+mirror                    false alarms of added value, where genes only mirror the grade
+signal, beside            the power for a signal, and for added value beside the grade
+coverage, coverage_signal how often the intervals hold the final models' C-indices on new patients
+light, heavy, dense       the slope of new patients' true survival on the predicted
+uppsala, freije, phillips, prostate   a real cohort's answers under each seed
 """
 
 import argparse
+import json
 import logging
+import os
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from lifelines import CoxPHFitter
+from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
-from genewinnow.backends import Cpu
-from genewinnow.config.evaluate import CrossValidation
-from genewinnow.config.search import Gp, Learning, ModelRules
+import evidence_cohorts as simulated
+from genewinnow import Cohort
+from genewinnow.config.search import CLINICAL, COMBINED, Plan
+from genewinnow.config.settings import read_settings
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.evaluate.estimate import CV_WIDENING, interval, proportion
-from genewinnow.evaluate.folds import Fold, cv_fold, draw_folds
-from genewinnow.evaluate.metrics import c_index
-from genewinnow.evaluate.patients import concordance, with_outcomes
-from genewinnow.evaluate.permutation import ADDED_VALUE, SIGNAL, permute_fold
-from genewinnow.evaluate.prepared import PreparedFold
-from genewinnow.evaluate.trial_summary import permutation_test
-from genewinnow.search.calibration import out_of_fold_scores, with_curves
-from genewinnow.search.search import search
+from genewinnow.errors import GenewinnowError
+from genewinnow.search.baselines.classifiers import dlda_weights
+from genewinnow.search.baselines.training import class_contrast
+from genewinnow.search.search import quick_search
 from genewinnow.search.sizing import QUICK_BUDGET
+from genewinnow.stats.concordance import Concordance
+from genewinnow.stats.intervals import CV_WIDENING, interval, proportion
+from genewinnow.stats.permutation import NO, YES
+from genewinnow.training.prepared import Fold, Prepared
+from genewinnow.training.setup import Setup
+from genewinnow.training.train import train
+from genewinnow.validation.baselines import baseline_scores
+from genewinnow.validation.evidence.comparison import paired_difference
+from genewinnow.validation.folds.design import draw_folds, final_split, fold_of
+from genewinnow.validation.patients import concordance, with_outcomes
+from genewinnow.validation.permutation import ADDED_VALUE, SIGNAL, first_round, next_round, permute, summarise
+from genewinnow.validation.scores import Scores
+from genewinnow.validation.verdict import LEAST_GAIN, Finding
+from harness import real_data
 
-GENES, MODULE, NEW_PATIENTS, PERMUTATIONS = 200, 10, 2000, 19
-
-
-def simulated(patients, of_grade, of_module, seed):
-    """One module of genes mirrors the grade, and another follows a factor of its own."""
-    random = np.random.default_rng(seed)
-    grade, factor = random.integers(1, 4, patients), random.normal(size=patients)
-    values = random.normal(size=(GENES, patients))
-    values[:MODULE] += grade - 2
-    values[MODULE : 2 * MODULE] += 0.8 * factor
-    death = random.exponential(5 * np.exp(-of_grade * (grade - 2) - of_module * factor))
-    loss, samples = random.uniform(1, 12, patients), pd.Index([f"p{number}" for number in range(patients)])
-    outcomes = {"label": np.nan, "time": np.minimum(death, loss), "event": 1.0 * (death <= loss)}
-    return (
-        FeatureMatrix(
-            values.astype(np.float32), pd.Index([f"g{number}" for number in range(GENES)]), samples
-        ),
-        pd.DataFrame({"sample": samples, "set": "train", **outcomes}),
-        pd.DataFrame({"grade": grade.astype(str)}, samples, dtype=object),
-    )
-
-
-def prepare(fold, matrix, clinical):
-    means = matrix.select(samples=fold.training["sample"]).values.mean(axis=1, keepdims=True)
-    features = FeatureMatrix(matrix.values - means, matrix.features, matrix.samples)
-    prepared = PreparedFold(fold, features, clinical, Learning(objective="survival"))
-    return prepared, prepared.training.plan(Gp(), ModelRules(), fold.seed)
-
-
-def each_fold(split, seed):
-    folds = draw_folds(split, CrossValidation(), None, "survival", seed)
-    return folds, [cv_fold(split, folds, 1, number, seed) for number in range(1, 6)]
-
-
-def p_value(metric, patients, of_grade, of_module, seed):
-    matrix, split, clinical = simulated(patients, of_grade, of_module, seed)
-    table, folds = each_fold(split, seed)
-    trials = []
-    for fold in folds:
-        prepared, plan = prepare(fold, matrix, clinical if metric == ADDED_VALUE else clinical[[]])
-        trials.append(
-            permute_fold(
-                prepared, table, plan.resized(QUICK_BUDGET), "compact", PERMUTATIONS, seed, Cpu(1), [metric]
-            )
-        )
-    means = pd.concat(trials).groupby(["trial", "model", "metric"], as_index=False).mean()
-    return permutation_test(means)["p"].item()
-
-
-def alarms(name, cohorts, *arguments):
-    found = sum(p_value(*arguments, seed) <= 0.05 for seed in range(cohorts))
-    print(
-        f"{name}: p ≤ 0.05 in {found} of {cohorts} cohorts, {interval(proportion(found, cohorts), '.1%')}",
-        flush=True,
-    )
-
-
-def with_new_patients(patients, effect, seed):
-    matrix, split, clinical = simulated(patients + NEW_PATIENTS, 0, effect, seed)
-    return matrix, split[:patients], split[patients:], clinical[[]]
-
-
-def compact_scores(fold, matrix, clinical):
-    prepared, plan = prepare(fold, matrix, clinical)
-    found = search(prepared.training.features, prepared.objective, plan, Cpu(1), ["compact"])
-    return found.signatures["compact"].predictions(prepared.features)
-
-
-def coverage(cohorts):
-    for effect in (0, 0.7):
-        rows = []
-        for seed in range(cohorts):
-            matrix, split, new, clinical = with_new_patients(100, effect, seed)
-            table, folds = each_fold(split, seed)
-            parts = [
-                table[table["fold"] == number].merge(compact_scores(fold, matrix, clinical))
-                for number, fold in enumerate(folds, 1)
-            ]
-            unseen, final = (
-                with_outcomes(pd.concat(parts), split),
-                new.merge(compact_scores(Fold(split, seed), matrix, clinical)),
-            )
-            truth, pairs = c_index(final["time"], final["event"], final["score"]), concordance(unseen)
-            found = pairs.estimate(unseen["score"])
-            pairs.widening = 1
-            naive = pairs.estimate(unseen["score"])
-            rows.append(
-                (truth, found.value, found.low <= truth <= found.high, naive.low <= truth <= naive.high)
-            )
-        truth, value, widened, naive = np.mean(rows, axis=0)
-        print(
-            f"coverage, log hazard ratio {effect}: C-index {value:.3f} for a true {truth:.3f}; "
-            f"{widened:.0%} when widened by {CV_WIDENING}, else {naive:.0%}, of {cohorts} cohorts",
-            flush=True,
-        )
-
-
-def calibration(cohorts):
-    rows = []
-    for seed in range(cohorts):
-        matrix, split, new, clinical = with_new_patients(1000, 0.7, seed)
-        prepared, plan = prepare(Fold(split, seed), matrix, clinical)
-        data = prepared.training.features, prepared.objective, plan, Cpu(1)
-        models = search(*data).signatures
-        for name, model in with_curves(
-            models, data[0], prepared.outcome, out_of_fold_scores(*data, models)
-        ).items():
-            found = new.merge(model.predictions(prepared.features, [3]))
-            hazards = found[["time", "event"]].assign(predicted=np.log(-np.log(found["survival_3"])))
-            rows.append((name, CoxPHFitter().fit(hazards, "time", "event").params_.item()))
-    print(
-        pd.DataFrame(rows, columns=["model", "calibration slope"])
-        .groupby("model")
-        .agg(["min", "mean", "max"])
-        .round(2)
-    )
-
-
-PARTS = {
-    "noise": lambda count: alarms("noise", count or 200, SIGNAL, 60, 0, 0),
-    "mirror": lambda count: alarms("mirror", count or 200, ADDED_VALUE, 100, 0.9, 0),
-    "beside": lambda count: alarms("beside", count or 20, ADDED_VALUE, 100, 0.9, 0.7),
-    "coverage": lambda count: coverage(count or 100),
-    "calibration": lambda count: calibration(count or 8),
+NEW_PATIENTS, HORIZON = 2000, 2
+CHANCE = {SIGNAL: 0.5, ADDED_VALUE: 0.0}
+HOPELESS_P = (0.2, 0.15, 0.1)  # after each round but the last
+ABANDONED, STOPPED = "abandoned", "stopped"
+UPPSALA = {"sample": "INDEX (ID)", "time": "DSS TIME", "event": "DSS EVENT", "age": "age at diagnosis"}
+USUAL = {"time": "time", "event": "event", "age": "age"}
+# The matrix, the clinical table, its columns, and the clinical model's beside age.
+REAL = {
+    "uppsala": ("uppsala/{}", "expression_1000", "csv", UPPSALA, ["Elston", "tumor size", "ER status"]),
+    "freije": ("cohorts/glioma/freije_{}", "expression", "tsv", USUAL, ["grade"]),
+    "phillips": ("cohorts/glioma/phillips_{}", "expression", "tsv", USUAL, ["grade"]),
+    "prostate": ("cohorts/panel/prostate_barwick_{}", "expression", "tsv", USUAL, ["grade"]),
 }
+
+
+class Study:
+    """The steps of `discover`, one at a time, so that a measurement pays only for those that it needs."""
+
+    def __init__(self, cohort, seed, folds=2, clinical=()):
+        config = {"seed": seed + 1, "cv": {"folds": folds}, "evaluate": {"clinical": list(clinical)}}
+        self.settings = read_settings({"cohort": cohort.source, **config})
+        self.design, self.setup = self.settings.sampling, Setup(cohort, self.settings.method)
+        self.split, self.folds = final_split(cohort, self.design), draw_folds(cohort, self.design)
+        self.data = Prepared.of(self.setup, Fold(self.split, self.settings.seed))
+
+    def each_fold(self, table):
+        return [fold_of(self.split, table, 1, number + 1) for number in range(table["fold"].nunique())]
+
+    def permutation_test(self, test, abandons=False):
+        """The rounds of one test, which do not depend on the other's."""
+        first = first_round(self.data, self.settings.models.interactions, None, self.setup.backend)
+        rounds, trials = [first.model_copy(update={"tests": [test]})], []
+        if abandons:
+            observed = pd.concat(self._trials(rounds[0].model_copy(update={"blocks": {1: 0}})))["value"]
+            if observed.mean() <= CHANCE[test]:
+                return {"answer": ABANDONED, "observed": observed.mean(), "permutations": 0}
+        while rounds[-1].blocks:
+            trials += self._trials(rounds[-1])
+            rounds.append(next_round(rounds, pd.concat(trials), None))
+            found = summarise(pd.concat(trials)).iloc[0].to_dict()
+            if abandons and rounds[-1].blocks and found["p"] > HOPELESS_P[len(rounds) - 2]:
+                return found | {"answer": ABANDONED}
+        return found
+
+    def _trials(self, plan):
+        shared = self.setup, self.split, self.folds, self.design, self.settings.evaluate.budget
+        return [permute(*shared, plan, repeat) for repeat in plan.repeats]
+
+    def verdict(self, test, found):
+        """A claim also needs the full search's C-index to exceed 0.5, or that of the clinical model."""
+        parts = []
+        for fold in self.each_fold(self.folds):
+            trained = train(self.setup, fold, ["compact"])
+            scores = Scores.by(trained.data, trained.models)
+            if test == ADDED_VALUE:
+                scores = scores.joined(baseline_scores(trained.data, 8)[0])
+            parts.append(scores.only(fold.patients.query("set == 'test'")["sample"]).table)
+        unseen = self.unseen(self.folds, pd.concat(parts).pivot(columns="model", index="sample")["score"])
+        index, finding = concordance(unseen).index, Finding(found["p"], found["answer"])
+        if test == SIGNAL:
+            return finding.unless(not index(unseen["compact"]) > 0.5)
+        return finding.unless(not index(unseen[COMBINED]) - index(unseen[CLINICAL]) >= LEAST_GAIN)
+
+    def unseen(self, folds, scores):
+        return with_outcomes(folds[["sample", "repeat", "fold"]].merge(scores, on="sample"), self.split)
+
+
+def cohort_of(tables):
+    return Cohort.from_frames(tables.expression, tables.clinical, time="time", event="event")
+
+
+def claim(case, seed, options):
+    tables = simulated.CASES[case](seed)
+    try:
+        cohort = cohort_of(tables)
+    except GenewinnowError:
+        return {"answer": STOPPED, "corrected": False}
+    kept = cohort.samples["sample"][cohort.samples["duplicate_of"].fillna("") == ""]
+    if case == "replicates" and set(kept) == set(simulated.noise(seed).clinical.index):
+        return measured("noise", seed, options) | {"corrected": True}  # nothing else is left of it
+    clinical = ["grade"] * ("grade" in tables.clinical)
+    study, test = Study(cohort, seed, options.folds, clinical), ADDED_VALUE if clinical else SIGNAL
+    found = study.permutation_test(test, options.abandon)
+    answer = study.verdict(test, found) if found["answer"] == YES else found["answer"]
+    return found | {"answer": answer, "test": found["answer"], "corrected": "batch" in cohort.samples}
+
+
+def share(hits):
+    return f"{hits.sum()} of {len(hits)}, {interval(proportion(hits.sum(), len(hits)), '.1%')}"
+
+
+def claims(rows):
+    answers = rows["answer"].value_counts().to_dict()
+    return f"claims in {share(rows['answer'] == YES)}; {answers}; corrected {rows['corrected'].sum()}"
+
+
+def new_patients(data, tables, work):
+    values = tables.expression.to_numpy(np.float32).T
+    return data.preparer.transform(
+        FeatureMatrix(values, tables.expression.columns, tables.expression.index), work
+    )
+
+
+def coverage(effect, seed, options):
+    """The factor that each interval needs to hold the truth. The folds share one centring of the genes."""
+    tables = simulated.modules([seed, 4], 100 + NEW_PATIENTS, effect, follow_up=(0.5, 4))
+    study, new = Study(cohort_of(tables.part(slice(100))), seed), tables.part(slice(100, None))
+    method = study.setup.method
+
+    def scores(fold, features):
+        data, plan = (
+            replace(study.data, fold=fold),
+            Plan.of(method.gp, QUICK_BUDGET, method.models, fold.seed),
+        )
+        training = data.training.features
+        model = quick_search(training, data.objective, plan, study.setup.backend, ["compact"])["compact"]
+        baseline = dlda_weights(training.values, class_contrast(data.objective)) @ features.values
+        return pd.DataFrame({"sample": features.samples, "score": model.score(features), "dlda": baseline})
+
+    final = scores(study.data.fold, new_patients(study.data, new, study.setup.work))
+    ours, theirs = map(
+        Concordance(new.clinical["time"], new.clinical["event"]).index, (final["score"], final["dlda"])
+    )
+    row = {"events": int(study.split["event"].sum()), "truth": ours}
+    for count in (2, 5, 10, 20):
+        cv = study.design.cv.model_copy(update={"folds": count})
+        table = draw_folds(study.setup.cohort, study.design.model_copy(update={"cv": cv}))
+        parts = [
+            scores(fold, study.data.features.select(samples=fold.patients.query("set == 'test'")["sample"]))
+            for fold in study.each_fold(table)
+        ]
+        unseen = study.unseen(table, pd.concat(parts))
+        pairs = concordance(unseen)
+        found = pairs.estimate(unseen["score"])
+        gap = paired_difference(pairs, unseen["score"].to_numpy(), unseen["dlda"].to_numpy())
+        value, high, truth = logit([found.value, found.high, ours])
+        row[f"c_index {count}"] = CV_WIDENING * abs(truth - value) / (high - value)
+        row[f"paired {count}"] = (
+            CV_WIDENING * abs(ours - theirs - gap.difference) / (gap.high - gap.difference)
+        )
+    return row
+
+
+def covered(rows):
+    needed = rows.filter(regex="c_index|paired")
+    table = pd.DataFrame({factor: (needed <= factor).mean() for factor in sorted({1, 1.2, CV_WIDENING})})
+    means = f"{rows['events'].mean():.0f} events and a true C-index of {rows['truth'].mean():.2f}"
+    return f"{len(rows)} cohorts with {means}; by widening\n{table.round(3)}"
+
+
+def calibration(genes, effect, follow_up, seed, options):
+    tables = simulated.weak_genes(seed, 500 + NEW_PATIENTS, genes, effect, follow_up)
+    study, new = Study(cohort_of(tables.part(slice(500))), seed), tables.part(slice(500, None))
+    model = train(study.setup, study.data.fold, ["compact"], study.data).models["compact"]
+    found = model.predictions(new_patients(study.data, new, study.setup.work), [HORIZON])
+    predicted, truth = found[f"survival_{HORIZON}"], np.exp(-HORIZON * new.hazard)
+    return {
+        "events": int(study.split["event"].sum()),
+        "slope": np.polyfit(predicted, truth, 1)[0] if predicted.std() > 1e-9 else np.nan,
+        "spread": predicted.std(),
+        "correlation": np.corrcoef(predicted, truth)[0, 1],
+    }
+
+
+def slopes(rows):
+    return f"\n{rows.agg(['count', 'mean', 'sem', 'min', 'median', 'max']).round(2)}"
+
+
+@cache
+def real_cohort(name):
+    path, matrix, suffix, columns, _ = REAL[name]
+    return Cohort.from_files(
+        matrix=str(real_data() / path.format(f"{matrix}.tsv.gz")),
+        clinical=str(real_data() / path.format(f"clinical.{suffix}")),
+        columns=columns,
+    )
+
+
+def answers(name, seed, options):
+    """Of the permutation tests. The verdict denies what they deny, and claims no more than they do."""
+    study = Study(real_cohort(name), seed, options.folds, REAL[name][-1])
+    return {
+        f"{test} {key}": value
+        for test in (SIGNAL, ADDED_VALUE)
+        for key, value in study.permutation_test(test).items()
+    }
+
+
+def agreement(rows):
+    lines = []
+    for test in (SIGNAL, ADDED_VALUE):
+        counts, p = rows[f"{test} answer"].value_counts().to_dict(), rows[f"{test} p"]
+        clash = ", BOTH MADE AND DENIED" * ({YES, NO} <= counts.keys())
+        lines.append(f"{test} {counts}, p {p.min():.3f} to {p.max():.3f}{clash}")
+    return "; ".join(lines)
+
+
+# What measures one cohort or seed, how many, and what sums them up.
+PARTS = {
+    **{case: (partial(claim, case), 200, claims) for case in ("noise", "replicates", "batch", "mirror")},
+    **{case: (partial(claim, case), 40, claims) for case in ("signal", "beside")},
+    "coverage": (partial(coverage, 0), 200, covered),
+    "coverage_signal": (partial(coverage, 0.7), 200, covered),
+    "light": (partial(calibration, 12, 0.25, simulated.LIGHT_CENSORING), 12, slopes),
+    "heavy": (partial(calibration, 12, 0.25, simulated.HEAVY_CENSORING), 12, slopes),
+    "dense": (partial(calibration, 100, 0.15, simulated.USUAL_CENSORING), 12, slopes),
+    **{name: (partial(answers, name), 10, agreement) for name in REAL},
+}
+KNOWN = {}
+
+
+def measured(part, seed, options):
+    row = KNOWN.get((part, seed))
+    if row is None or (row.get("answer") == ABANDONED and not options.abandon):
+        row = KNOWN[part, seed] = PARTS[part][0](seed, options)
+        with options.log.open("a") as log:
+            print(json.dumps([part, seed, row]), file=log)
+    return row
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--cohorts", type=int)
+    parser.add_argument("--cohorts", type=int, help="or seeds, in place of each part's own number")
+    parser.add_argument("--folds", type=int, default=2, help="of the tests; the product's default is 5")
+    parser.add_argument(
+        "--log", type=Path, default=Path(os.devnull), help="keeps each result, to resume from"
+    )
+    parser.add_argument(
+        "--abandon",
+        action="store_true",
+        help=f"give up a cohort that starts no better than chance, or whose p passes {HOPELESS_P} in turn",
+    )
     options = parser.parse_args()
     logging.disable(logging.WARNING)
+    if options.log.exists():
+        KNOWN |= {
+            (part, seed): row for part, seed, row in map(json.loads, options.log.read_text().splitlines())
+        }
     with threadpool_limits(1):
         for part in options.parts:
-            PARTS[part](options.cohorts)
+            _, count, summary = PARTS[part]
+            rows = pd.DataFrame([measured(part, seed, options) for seed in range(options.cohorts or count)])
+            print(f"{part}: {summary(rows)}", flush=True)

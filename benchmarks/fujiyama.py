@@ -7,11 +7,11 @@ from functools import partial
 from deap import algorithms, base, creator, tools
 
 from genewinnow.backends import Cpu
-from genewinnow.studies.fujiyama.engine import Experiment, evolve
-from genewinnow.studies.fujiyama.mutation_speed import time_mutations
-from genewinnow.studies.fujiyama.operators import Operators
+from genewinnow.papers.fujiyama.engine import Experiment, evolve
+from genewinnow.papers.fujiyama.mutation_speed import time_mutations
+from genewinnow.papers.fujiyama.operators import Operators
 from harness import THREADS, best_seconds, print_table
-from study_target import target_seconds
+from paper_target import target_seconds
 
 BITS, POPULATION, RATE = 32, 512, 1.0
 

@@ -16,14 +16,14 @@ from genewinnow.backends.cpu import instruction_sets
 from genewinnow.config.parameters import Parameters
 from genewinnow.config.search import Budget, Models, Pass, Plan
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.outcome import Outcome
 from genewinnow.paths import ROOT
 from genewinnow.progress import peak_mb
-from genewinnow.search.baselines.rivals import fit_baselines
+from genewinnow.search.baselines.fitting import fit_baselines
 from genewinnow.search.gp.engine import Engine
 from genewinnow.search.objective import Objective
 from genewinnow.search.search import quick_search, search
 from genewinnow.search.sizing import QUICK_BUDGET
+from genewinnow.stats.outcome import Outcome
 from harness import THREADS, best_seconds, print_table
 
 PROBES, PATIENTS, PEER_INPUTS, GENES = 1_013_888, 91, 50_000, 5000

@@ -6,9 +6,9 @@ import numpy as np
 
 from genewinnow.backends import Cpu
 from genewinnow.config.lgp import Lgp
-from genewinnow.studies.lgp.engine import Cases, Search, evaluate, evolve
-from genewinnow.studies.lgp.problems import Problem, load_problem, sextic
-from genewinnow.studies.lgp.text import without_dead_code
+from genewinnow.papers.lgp.engine import Cases, Search, evaluate, evolve
+from genewinnow.papers.lgp.problems import Problem, load_problem, sextic
+from genewinnow.papers.lgp.text import without_dead_code
 from harness import THREADS, best_seconds, print_table, real_data
 
 POPULATIONS = (10, 1000, 4000)

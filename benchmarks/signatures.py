@@ -15,13 +15,13 @@ from sksurv.metrics import concordance_index_censored
 from sksurv.util import Surv
 
 from genewinnow.backends import Cpu
-from genewinnow.config.search import MODEL_NAMES, Gp, ModelRules, Plan
+from genewinnow.config.search import MODEL_NAMES, Gp, Models, Plan
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.outcome import Outcome
 from genewinnow.progress import peak_mb
 from genewinnow.search.objective import Objective
 from genewinnow.search.search import Search, quick_search, search
 from genewinnow.search.sizing import QUICK_BUDGET, fitted_budget
+from genewinnow.stats.outcome import Outcome
 from harness import print_table, real_data
 
 FOLDS = 5
@@ -84,8 +84,8 @@ def coxnet(genes: np.ndarray, outcome: Outcome, **options: object) -> CoxnetSurv
 def tuned_weights(genes: np.ndarray, outcome: Outcome, l1_ratio: float, **options: object) -> np.ndarray:
     """At the penalty with the best C-index in an inner cross-validation."""
     path = coxnet(genes, outcome, l1_ratio=l1_ratio, **options)
-    merit, dealt = np.zeros(len(path.alphas_)), outcome.deal(FOLDS, np.random.default_rng(0))
-    for test in (dealt == fold for fold in range(FOLDS)):
+    merit, homes = np.zeros(len(path.alphas_)), outcome.assign_folds(FOLDS, np.random.default_rng(0))
+    for test in (homes == fold for fold in range(FOLDS)):
         inner = coxnet(genes[~test], outcome[~test], l1_ratio=l1_ratio, alphas=path.alphas_)
         merit += [c_index(outcome[test], inner.predict(genes[test], alpha=alpha)) for alpha in path.alphas_]
     return path.coef_[:, merit.argmax()]
@@ -105,7 +105,7 @@ def peer_weights(genes: np.ndarray, outcome: Outcome) -> dict[str, np.ndarray]:
 
 def full_search(training: FeatureMatrix, objective: Objective, seed: int) -> Search:
     budget = fitted_budget(Gp(), *training.values.shape)
-    return search(training, objective, Plan.of(Gp(), budget, ModelRules(), seed), Cpu(1))
+    return search(training, objective, Plan.of(Gp(), budget, Models(), seed), Cpu(1))
 
 
 def one_fold(
@@ -113,7 +113,7 @@ def one_fold(
 ) -> tuple[dict[str, float], Search]:
     centred = replace(genes, values=genes.values - genes.values[:, ~test].mean(axis=1, keepdims=True))
     training, testing = (centred.select(samples=list(genes.samples[who])) for who in (~test, test))
-    objective, quick = Objective(outcome[~test]), Plan.of(Gp(), QUICK_BUDGET, ModelRules(), seed)
+    objective, quick = Objective(outcome[~test]), Plan.of(Gp(), QUICK_BUDGET, Models(), seed)
     found = full_search(training, objective, seed)
     models = found.signatures | {"GP vote alone": replace(found.signatures["committee"], linear={})}
     small = quick_search(training, objective, quick, Cpu(1), ["committee", "compact"], found.pairs)
@@ -129,10 +129,12 @@ def real_cohorts(cohorts: dict[str, str], repeats: int) -> None:
     results = {}
     for name, stem in cohorts.items():
         genes, outcome = read_cohort(real_data(), stem)
-        deals = {seed: outcome.deal(FOLDS, np.random.default_rng(seed)) for seed in range(1, repeats + 1)}
+        draws = {
+            seed: outcome.assign_folds(FOLDS, np.random.default_rng(seed)) for seed in range(1, repeats + 1)
+        }
         results[name] = pd.DataFrame(
-            one_fold(genes, outcome, dealt == fold, seed)[0]
-            for seed, dealt in deals.items()
+            one_fold(genes, outcome, homes == fold, seed)[0]
+            for seed, homes in draws.items()
             for fold in range(FOLDS)
         ).mean()
     table = pd.DataFrame(results)
@@ -172,9 +174,7 @@ def cost() -> None:
         return f"{(time.process_time() - started) / times:.3f}"
 
     def quick(names: Sequence[str], seed: int) -> None:
-        quick_search(
-            genes, Objective(outcome), Plan.of(Gp(), QUICK_BUDGET, ModelRules(), seed), Cpu(1), names
-        )
+        quick_search(genes, Objective(outcome), Plan.of(Gp(), QUICK_BUDGET, Models(), seed), Cpu(1), names)
 
     rows = [
         ["search", seconds(partial(full_search, genes, Objective(outcome)), 2)],

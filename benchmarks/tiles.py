@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from genewinnow.backends import Cpu
-from genewinnow.studies.tiles.engine import NON_DETERMINISTIC, Survey, Task
-from genewinnow.studies.tiles.spaces import Space
+from genewinnow.papers.tiles.engine import NON_DETERMINISTIC, Survey, Task
+from genewinnow.papers.tiles.spaces import Space
 from harness import THREADS, best_seconds, print_table
-from study_target import target_seconds
+from paper_target import target_seconds
 
 SPACE = Space(2, 8)
 

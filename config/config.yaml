@@ -1,6 +1,5 @@
 # The offline demo: a simulated cohort, run through the whole chain. config/README.md explains every key.
 outdir: results/demo
-design: cv
 
 cohort:
   simulate: {patients: 200, side: 96, probes: 4}
@@ -8,7 +7,7 @@ cohort:
 evaluate:
   clinical: [tumor size, ER status, PgR status]
   horizon: [3, 6]
-  permutations: 19 # the fewest that can show a signal; the default of 99 takes longer
+  permutations: 19 # the fewest that can show a signal; the default takes longer
 
 la:
   top: 100

@@ -1,6 +1,7 @@
 # The paper's size on a simulated cohort: 251 pairs of 712×712 chips, and 100 + 100 + 1 GP runs.
-# The defaults are the paper's, so little needs saying.
+# The defaults of `design: split` are the paper's, so little needs saying.
 outdir: results/full_size
+design: split
 
 cohort:
   simulate: {patients: 251, side: 712}

@@ -3,6 +3,7 @@
 # Both use just their HG-U133A chips, which hold the paper's three probes. To add the B chips, remove
 # `platforms` from both, and pair Stockholm's with `columns.sample` and `id_pattern` (see docs/input.md).
 outdir: results/stockholm
+design: split
 seed: 1
 
 cohort:

@@ -1,6 +1,7 @@
 # The paper's experiment at full size: 251 breast tumours on HG-U133A and B chips (Miller et al. 2005).
 # The download has been tested against a local server and a mirror folder, not against NCBI itself.
 outdir: results/uppsala
+design: split
 seed: 1
 
 cohort:

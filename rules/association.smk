@@ -23,9 +23,9 @@ rule la_check:
         mem_mb=growing(1500, 2),
         runtime=growing(10),
     params:
-        **job("la_plan", settings=SCANS.scan),
-    run:
-        launch(locals())
+        **given_to("la_check", settings=SCANS.scan),
+    script:
+        "../scripts/la_check.py"
 
 
 checkpoint la_plan:
@@ -42,13 +42,13 @@ checkpoint la_plan:
         mem_mb=growing(1500, 2),
         runtime=growing(10, 0.01),
     params:
-        **job(
+        **given_to(
             "la_plan",
             settings=SCANS.scan,
             **settings.la.model_dump(include={"winnowed_limit", "max_triplets", "triplets_per_job"}),
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/la_plan.py"
 
 
 rule la_block:
@@ -64,9 +64,9 @@ rule la_block:
         mem_mb=growing(1000 + settings.la.top // 250, 2),
         runtime=engine_minutes(settings, job_minutes),
     params:
-        **job("la_block", top=settings.la.top),
-    run:
-        launch(locals())
+        **given_to("la_block", top=settings.la.top),
+    script:
+        "../scripts/la_block.py"
 
 
 rule la_results:
@@ -93,15 +93,15 @@ rule la_results:
         mem_mb=growing(1500 + settings.la.top // 500, 1),
         runtime=growing(15 + settings.la.top // 20000),
     params:
-        **job(
+        **given_to(
             "la_results",
             settings=SCANS.scan,
             top=settings.la.top,
             drawn=settings.la.plots,
             simulated=SIMULATED,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/la_results.py"
 
 
 LA_RESULTS = expand(rules.la_results.output, scan=SCANS.names)
@@ -120,6 +120,6 @@ rule la_page:
         mem_mb=growing(1500 + settings.la.top // 200),
         runtime=growing(10),
     params:
-        **job("la_page", scans=SCANS.names, simulated=SIMULATED),
-    run:
-        launch(locals())
+        **given_to("la_page", scans=SCANS.names, simulated=SIMULATED),
+    script:
+        "../scripts/la_page.py"

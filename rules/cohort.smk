@@ -12,7 +12,7 @@ SOURCE, STUDIES = source_of(settings), studies_of(settings)
 # An input of every rule that reads files in the cache.
 DOWNLOADS = OUT / "cohort/downloads.json" if has_downloads(settings) else []
 
-if workflow.is_main_process:
+if RUN.is_main:
     forget_lost_downloads(OUT)
 
 
@@ -30,14 +30,15 @@ rule download_series:
         mem_mb=growing(1000),
         runtime=growing(240),
     params:
-        **job("download", source=SOURCE, studies=STUDIES, cache=cache_of(settings)),
-    run:
-        launch(locals())
+        **given_to("download_series", source=SOURCE, studies=STUDIES, cache=cache_of(settings)),
+    script:
+        "../scripts/download_series.py"
 
 
 checkpoint inventory:
     input:
         downloads=DOWNLOADS,
+        table=GENE_TABLE if STUDIES else [],
         own=lambda wildcards: checked_files(settings),
     output:
         cohort=[*COHORT[:-1], directory(COHORT.expression)],
@@ -48,13 +49,14 @@ checkpoint inventory:
         mem_mb=growing(2500, per_input_mb=0 if SOURCE.chips else 5),
         runtime=growing(30, per_input_mb=0.01),
     params:
-        **job(
-            "studies_inventory" if STUDIES else "inventory",
-            source=STUDIES or SOURCE,
+        **given_to(
+            "inventory",
+            source=SOURCE,
+            studies=STUDIES,
             stamps=lambda wildcards: stamps(checked_files(settings)),
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/inventory.py"
 
 
 rule split_patients:
@@ -71,14 +73,9 @@ rule split_patients:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        **job(
-            "split",
-            limits=settings.outcome,
-            halves=None if settings.is_cv else settings.split,
-            seed=settings.seed,
-        ),
-    run:
-        launch(locals())
+        **given_to("split_patients", design=settings.sampling.final),
+    script:
+        "../scripts/split_patients.py"
 
 
 # Before the search, so that too few events stop a run early.
@@ -96,9 +93,9 @@ checkpoint draw_folds:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        **job("split", rules=settings.cv, objective=settings.learning.objective, seed=settings.seed),
-    run:
-        launch(locals())
+        **given_to("draw_folds", design=settings.sampling),
+    script:
+        "../scripts/draw_folds.py"
 
 
-SPLIT_RESULTS = [*rules.split_patients.output, *(rules.draw_folds.output if settings.is_cv else [])]
+SPLIT_RESULTS = [*rules.split_patients.output, *rules.draw_folds.output]

@@ -1,17 +1,20 @@
-from functools import partial
 from pathlib import Path
 
 from genewinnow.config.settings import read_settings
 from genewinnow.data.files import CohortFiles, MatrixFiles
-from genewinnow.paths import ROOT
-from genewinnow.pipeline.code import job
-from genewinnow.pipeline.launch import launch_job
+from genewinnow.pipeline.code import given_to
 from genewinnow.pipeline.resources import engine_minutes, gpu_request, growing, plain_errors, stamps
+from genewinnow.pipeline.snakemake_internals import Invocation
+from genewinnow.pipeline.unnamed_config import unnamed_config
+
+RUN = Invocation(workflow)
 
 # Read only when the user names no config, so that no demo value leaks into a real run.
-if not workflow.overwrite_configfiles:
+if not RUN.names_config:
+    with plain_errors():
+        CONFIG_FILE = unnamed_config()
 
-    configfile: "config/config.yaml" if Path("config/config.yaml").exists() else ROOT / "config/config.yaml"
+    configfile: CONFIG_FILE
 
 
 with plain_errors():
@@ -24,7 +27,8 @@ SIMULATED = settings.simulated
 MAX_THREADS = settings.max_threads
 ENGINE_THREADS = 1 if GPU else MAX_THREADS
 FOLD_THREADS = min(MAX_THREADS, 2) if GPU else MAX_THREADS  # a fold's features are prepared on the CPU
-launch = partial(launch_job, settings, workflow.is_main_process)
+METHOD = settings.method
+config.update(outdir=settings.outdir, device=settings.device)  # for the scripts
 
 # Files that many rules name.
 COHORT = CohortFiles.under(OUT / "cohort")
@@ -32,8 +36,12 @@ SPLIT = OUT / "split/split.tsv"
 FEATURES = MatrixFiles.under(OUT / "features")
 PREPARER = [OUT / "features/preparation.json", OUT / "features/training.tsv"]
 ANNOTATION = OUT / "features/annotation.tsv"
-PM_ONLY = settings.gp.pm_only and not settings.chips.has_probe_sets  # RMA uses no mismatch probe
-CANDIDATES = OUT / "winnow/candidates.tsv" if settings.gp.candidates or PM_ONLY else []
+GENE_TABLE = OUT / "genes/hgnc.tsv"
+GIVEN = OUT / "genes/given.json" if settings.evaluate.given else []
+GENE_SETS = OUT / "genes/sets.tsv" if settings.evaluate.gene_sets else []
+OVERLAP = OUT / "genes/overlap.json"
+CHECKED = ancient(OVERLAP)  # a search waits for the check, but a new check reruns none
+CANDIDATES = OUT / "winnow/candidates.tsv" if settings.has_candidates else []
 FINAL_FOLD = {"cohort": COHORT, "split": SPLIT, "features": FEATURES, "candidates": CANDIDATES}
 
 
@@ -44,8 +52,3 @@ def shown(file, caption, category, **more):
 
 def pictures(stem, caption, category, **more):
     return [f"{stem}.png", shown(f"{stem}.svg", caption, category, **more)]
-
-
-def exhibit(name):
-    """A figure's numbers, and the figure."""
-    return [OUT / f"evaluate/{name}.tsv", shown(OUT / f"evaluate/{name}.svg", name, "Evidence")]

@@ -1,100 +1,87 @@
-from genewinnow.pipeline.trials import Folds
+from genewinnow.pipeline.folds import FOLD_FILES, Folds
 
-FOLDS = Folds(settings, CHIP_JOBS, PASSES)
-FOLD = OUT / "cv/repeat_{repeat}/fold_{number}"
+FOLDS = Folds(settings, CHIP_JOBS)
 NEW_FOLD = {
     "cohort": COHORT,
     "cached": DOWNLOADS,
     "reference": CHIP_JOBS.fixed_reference,
     "layouts": CHIP_JOBS.rma_layouts,
     "candidates": CANDIDATES,
-}
-NEW_FOLD_SETTINGS = {
-    "chips": CHIP_JOBS.rules,
-    "learning": settings.learning,
-    "rules": model_rules(settings),
-    "seed": settings.seed,
+    "checked": CHECKED,
+    "split": SPLIT,
+    "folds": rules.draw_folds.output.folds,
 }
 
-if settings.is_cv:
 
-    # Most of a fold's work uses one thread, so the folds run side by side.
-    rule cross_validate:
-        input:
-            **NEW_FOLD,
-            split=SPLIT,
-            folds=rules.draw_folds.output.folds,
-            given=MODELS[len(MODEL_NAMES) :],
-        output:
-            scores=[FOLD / "predictions.tsv", FOLD / "curves.json"],
-            chosen=FOLD / "chosen.tsv",
-            random=FOLD / "random_signatures.tsv",
-        log:
-            LOGS / "cv/repeat_{repeat}_fold_{number}.log",
-        threads: FOLD_THREADS if PASSES.is_large else 1
-        resources:
-            **GPU,
-            mem_mb=FOLDS.memory,
-            runtime=FOLDS.minutes(5),
-        params:
-            **job(
-                "folds",
-                **NEW_FOLD_SETTINGS,
-                gp=GP,
-                headline=settings.models.headline,
-                formulas=settings.evaluate.given,
-                randoms=settings.evaluate.random_signatures,
+# A fold of the cross-validation, or a repeat of the split. Most of its work uses one thread.
+rule cross_validate:
+    input:
+        **NEW_FOLD,
+        given=GIVEN,
+    output:
+        files=[OUT / "cv/repeat_{repeat}/fold_{number}" / name for name in FOLD_FILES],
+    log:
+        LOGS / "cv/repeat_{repeat}_fold_{number}.log",
+    threads: FOLD_THREADS if FOLDS.passes.is_large else 1
+    resources:
+        **GPU,
+        mem_mb=FOLDS.memory,
+        runtime=FOLDS.minutes(5),
+    params:
+        **given_to("cross_validate", method=settings.fold_method, randoms=settings.evaluate.random_signatures),
+    script:
+        "../scripts/cross_validate.py"
+
+
+# Each round of permutations goes on with the tests whose answer is not yet clear.
+checkpoint plan_permutations:
+    input:
+        **FINAL_FOLD,
+        earlier=lambda wildcards: FOLDS.plans_before(int(wildcards.round)),
+        trials=lambda wildcards: FOLDS.trials_before(int(wildcards.round)),
+    output:
+        plan=OUT / "cv/permutations/round_{round}/plan.json",
+    log:
+        LOGS / "cv/plan_permutations_{round}.log",
+    priority: 1
+    threads: 1
+    resources:
+        mem_mb=growing(1500, 3),
+        runtime=growing(10, 0.02),
+    params:
+        **given_to(
+            "plan_permutations",
+            method=METHOD.only(),
+            interactions=settings.models.interactions,
+            wanted=settings.evaluate.permutations,
+            seed=settings.seed,
+        ),
+    script:
+        "../scripts/plan_permutations.py"
+
+
+rule permute:
+    input:
+        **NEW_FOLD,
+        plan=rules.plan_permutations.output.plan,
+    output:
+        trials=OUT / "cv/permutations/round_{round}/repeat_{repeat}.tsv",
+    log:
+        LOGS / "cv/permute_{round}_{repeat}.log",
+    priority: 1
+    threads: 1
+    resources:
+        mem_mb=FOLDS.memory,
+        runtime=FOLDS.minutes(300 + (settings.evaluate.permutations or 0)),
+    params:
+        **given_to(
+            "permute",
+            method=METHOD.model_dump(
+                exclude={"gp": {"grid", "tile", "generations", "passes"}, "given": True}
             ),
-        run:
-            launch(locals())
-
-    rule permute_fold:
-        input:
-            **NEW_FOLD,
-            split=SPLIT,
-            folds=rules.draw_folds.output.folds,
-        output:
-            scores=OUT / "cv/repeat_1/fold_{number}/permutations.tsv",
-        log:
-            LOGS / "cv/permute_fold_{number}.log",
-        threads: 1
-        resources:
-            mem_mb=FOLDS.memory,
-            runtime=FOLDS.minutes(2 * settings.permutations),
-        params:
-            **job(
-                "permute",
-                **NEW_FOLD_SETTINGS,
-                gp=GP.model_dump(exclude={"grid", "tile", "generations", "passes"}),
-                budget=settings.evaluate.budget,
-                headline=settings.models.headline,
-                count=settings.permutations,
-                device="cpu",
-            ),
-        run:
-            launch(locals())
-
-    rule gather_folds:
-        input:
-            folds=rules.draw_folds.output.folds,
-            tables=FOLDS.files("predictions.tsv"),
-            curves=FOLDS.files("curves.json"),
-            chosen=FOLDS.files("chosen.tsv"),
-            fold_random=FOLDS.files("random_signatures.tsv"),
-            compact=OUT / "model/compact.json",
-            genes=ANNOTATION,
-        output:
-            out_of_fold=OUT / "evaluate/out_of_fold.tsv",
-            random=OUT / "cv/random_signatures.tsv",
-            features=OUT / "evaluate/stability.tsv",
-            figure=pictures(OUT / "evaluate/stability", "stability", "Resampling"),
-        log:
-            LOGS / "cv/gather_folds.log",
-        threads: 1
-        resources:
-            mem_mb=growing(1000, 15),
-            runtime=growing(10),
-        params:
-            **job("gather", horizons=settings.horizons, repeats=settings.cv.repeats, simulated=SIMULATED),
-        run:
-            launch(locals())
+            design=settings.sampling,
+            budget=settings.evaluate.budget,
+            device="cpu",
+        ),
+    script:
+        "../scripts/permute.py"

@@ -25,9 +25,9 @@ rule eddie_stock:
         mem_mb=growing(eddie_jobs.memory_mb(settings.eddie)),
         runtime=engine_minutes(settings, growing(eddie_jobs.minutes(settings.eddie))),
     params:
-        **job("eddie", settings=settings.eddie.model_dump(exclude={"prices"}), seed=settings.seed),
-    run:
-        launch(locals())
+        **given_to("eddie_stock", settings=settings.eddie.model_dump(exclude={"prices"}), seed=settings.seed),
+    script:
+        "../scripts/eddie_stock.py"
 
 
 rule eddie_time:
@@ -45,11 +45,11 @@ rule eddie_time:
         mem_mb=growing(eddie_jobs.memory_mb(eddie_jobs.as_timed(settings.eddie))),
         runtime=growing(eddie_jobs.minutes(eddie_jobs.as_timed(settings.eddie))),
     params:
-        **job(
-            "eddie",
+        **given_to(
+            "eddie_time",
             settings=settings.eddie.model_dump(exclude={"prices", "runs", "population"}),
             seed=settings.seed,
             device=settings.device,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/eddie_time.py"

@@ -1,11 +1,27 @@
-# Before the search, so that a wrong column name in evaluate.clinical stops a run early.
+from genewinnow.config.questions import asked
+
+EVALUATE = OUT / "evaluate"
+# What each setting adds to the evidence: its tables, and its figure.
+EXTRAS = {
+    "stability": (["stability.tsv"], settings.sampling.searched_repeats),
+    "repeats": (["repeats.tsv", "repeats_summary.tsv"], settings.sampling.repeats),
+    "permutations": (["permutations.tsv", "permutation_test.tsv"], settings.permutes),
+    "cohorts_forest": (["cohorts.tsv", "cohorts.json"], settings.cohorts),
+}
+EXTRAS = {figure: tables for figure, (tables, is_wanted) in EXTRAS.items() if is_wanted}
+QUESTION_TABLES = [f"{table}.tsv" for question in asked(settings) for table in question.tables]
+QUESTION_FIGURES = [figure for question in asked(settings) for figure in question.figures]
+DRAWN_TABLES = ("roc", "decision_curve", "cox", "nomogram", "risk_scores")
+
+
+# Before the search, so that a wrong name in evaluate.clinical stops a run early.
 rule fit_baselines:
     input:
         **FINAL_FOLD,
     output:
-        scores=[OUT / "evaluate/baselines/predictions.tsv", OUT / "evaluate/baselines/curves.json"],
-        covariates=OUT / "evaluate/baselines/covariates.tsv",
-        summary=OUT / "evaluate/baselines/summary.json",
+        scores=[EVALUATE / "baselines/predictions.tsv", EVALUATE / "baselines/curves.json"],
+        covariates=EVALUATE / "baselines/covariates.tsv",
+        summary=EVALUATE / "baselines/summary.json",
     log:
         LOGS / "evaluate/fit_baselines.log",
     priority: 1
@@ -14,79 +30,74 @@ rule fit_baselines:
         mem_mb=growing(1000, 3),
         runtime=growing(10, 0.02),
     params:
-        **job(
-            "baselines", learning=settings.learning, size=settings.models.compact_inputs, seed=settings.seed
+        **given_to(
+            "fit_baselines",
+            method=METHOD.only(),
+            subgroups=settings.evaluate.subgroups,
+            size=settings.models.compact_inputs,
+            seed=settings.seed,
         ),
-    run:
-        launch(locals())
-
-
-JUDGED = {
-    **FINAL_FOLD,
-    "models": MODELS,
-    "inner_scores": rules.models.output.inner_scores,
-    "baselines": rules.fit_baselines.output.scores,
-    "described": rules.fit_baselines.output.summary,
-    "out_of_fold": rules.gather_folds.output.out_of_fold if settings.is_cv else [],
-    "permutation_test": (
-        rules.summarise_permutations.output.test if settings.is_cv and settings.permutations else []
-    ),
-}
-JUDGED_SETTINGS = {
-    "learning": settings.learning,
-    "headline": settings.models.headline,
-    "horizons": settings.horizons,
-    "simulated": SIMULATED,
-    "seed": settings.seed,
-}
+    script:
+        "../scripts/fit_baselines.py"
 
 
 rule assess_models:
     input:
-        **JUDGED,
-        fold_random=rules.gather_folds.output.random if settings.is_cv else [],
+        **FINAL_FOLD,
+        folds=rules.draw_folds.output.folds,
+        annotation=ANNOTATION,
+        genes=GENE_RESULTS,
+        models=MODELS,
+        baselines=rules.fit_baselines.output.scores,
+        described=rules.fit_baselines.output.summary,
+        tested=FOLDS.results,
+        permuted=FOLDS.trials,
     output:
-        predictions=OUT / "evaluate/predictions.tsv",
-        metrics=shown(OUT / "evaluate/metrics.tsv", "metrics", "Evidence"),
-        verdict=shown(OUT / "evaluate/verdict.json", "verdict", "Evidence"),
-        comparisons=OUT / "evaluate/comparisons.tsv",
-        random=OUT / "evaluate/random_signatures.tsv",
-        comparison_figure=pictures(OUT / "evaluate/comparison", "comparison", "Evidence"),
+        verdict=shown(EVALUATE / "verdict.json", "verdict", "Evidence"),
+        metrics=shown(EVALUATE / "metrics.tsv", "metrics", "Evidence"),
+        patients=shown(EVALUATE / "patients.tsv", "patients", "Evidence"),
+        scores=[EVALUATE / "predictions.tsv", EVALUATE / "out_of_fold.tsv"],
+        tables=[
+            EVALUATE / f"{name}.tsv"
+            for name in ("comparisons", "random_signatures", "calibration", *DRAWN_TABLES)
+        ],
+        extras=[EVALUATE / name for tables in (*EXTRAS.values(), QUESTION_TABLES) for name in tables],
     log:
         LOGS / "evaluate/assess_models.log",
     threads: 1
     resources:
-        mem_mb=growing(2000, 1),
+        mem_mb=growing(2000, 2),
         runtime=growing(15),
     params:
-        **job("assess", **JUDGED_SETTINGS, randoms=settings.evaluate.random_signatures),
-    run:
-        launch(locals())
+        **given_to(
+            "assess_models", settings=settings.reported("la"), method=METHOD.only(), seed=settings.seed
+        ),
+    script:
+        "../scripts/assess_models.py"
 
 
-rule draw_exhibits:
+rule draw_figures:
     input:
-        **JUDGED,
-        genes=ANNOTATION,
+        evidence=rules.assess_models.output,
+        others=[*COHORT, *SPLIT_RESULTS, *MODELS, ANNOTATION],
     output:
-        patients=shown(OUT / "evaluate/patients.tsv", "patients", "Evidence"),
-        curves=shown(directory(OUT / "evaluate/curves"), "curves", "Curves", patterns=["{curve}.svg"]),
-        calibration=[*exhibit("calibration"), OUT / "evaluate/calibration.png"],
-        roc=exhibit("roc"),
-        decision_curve=exhibit("decision_curve"),
-        cox=exhibit("cox"),
-        nomogram=exhibit("nomogram"),
-        risk_scores=exhibit("risk_scores"),
+        curves=shown(directory(EVALUATE / "curves"), "curves", "Curves", patterns=["{curve}.svg"]),
+        vectors=[shown(EVALUATE / f"{name}.svg", name, "Evidence") for name in ("flow", *DRAWN_TABLES)],
+        both=[
+            file
+            for name in ("comparison", "calibration", *EXTRAS, *QUESTION_FIGURES)
+            for file in pictures(EVALUATE / name, name, "Evidence")
+        ],
     log:
-        LOGS / "evaluate/draw_exhibits.log",
+        LOGS / "evaluate/draw_figures.log",
     threads: 1
     resources:
         mem_mb=growing(2000, 1),
         runtime=growing(15),
     params:
-        **job("exhibits", **JUDGED_SETTINGS),
-    run:
-        launch(locals())
+        **given_to("draw_figures", settings=settings.reported("la")),
+    script:
+        "../scripts/draw_figures.py"
 
 
-EVALUATE_RESULTS = [*rules.fit_baselines.output, *rules.assess_models.output, *rules.draw_exhibits.output]
+EVALUATE_RESULTS = [*rules.fit_baselines.output, *rules.assess_models.output, *rules.draw_figures.output]

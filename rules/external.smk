@@ -1,7 +1,6 @@
 from genewinnow.pipeline.external import ExternalJobs
 
 EXTERNAL_JOBS = ExternalJobs(settings)
-EXTERNAL_RESULTS = EXTERNAL_JOBS.results()
 EXTERNAL = OUT / "external/{external}"
 
 
@@ -19,21 +18,19 @@ rule download_external:
         mem_mb=growing(1000),
         runtime=growing(240),
     params:
-        **job("download", source=EXTERNAL_JOBS.source, cache=settings.cache),
-    run:
-        launch(locals())
+        **given_to("download_external", source=EXTERNAL_JOBS.source, cache=settings.cache),
+    script:
+        "../scripts/download_external.py"
 
 
-# Before the search, so that a wrong column or platform stops a run early.
 rule read_external:
     input:
+        **FINAL_FOLD | {"candidates": []},  # which may rest on this job
+        table=GENE_TABLE,
         downloads=EXTERNAL_JOBS.downloads,
         own=EXTERNAL_JOBS.own_files,
-        cohort=COHORT,
-        features=FEATURES,
         preparer=PREPARER,
         genes=ANNOTATION,
-        split=SPLIT,
     output:
         folder=directory(EXTERNAL / "cohort"),
     log:
@@ -44,25 +41,27 @@ rule read_external:
         mem_mb=growing(2500, 3),
         runtime=growing(30),
     params:
-        **job(
+        **given_to(
             "read_external",
-            source=EXTERNAL_JOBS.source,
-            scale=lambda wildcards: settings.evaluate.external[wildcards.external].scale,
-            study=lambda wildcards: settings.evaluate.external[wildcards.external].study,
+            rules=EXTERNAL_JOBS.rules,
+            method=METHOD.only(),
+            seed=settings.seed,
             limits=settings.outcome,
-            is_cv=settings.is_cv,
             stamps=lambda wildcards: stamps(EXTERNAL_JOBS.own_files(wildcards)),
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/read_external.py"
 
 
 rule evaluate_external:
     input:
         **FINAL_FOLD,
         folder=rules.read_external.output.folder,
+        overlap=OVERLAP,
         cached=EXTERNAL_JOBS.downloads,
         preparer=PREPARER,
+        genes=ANNOTATION,
+        table=GENE_TABLE,
         models=MODELS,
         inner_scores=rules.models.output.inner_scores,
     output:
@@ -71,6 +70,18 @@ rule evaluate_external:
         comparisons=EXTERNAL / "comparisons.tsv",
         calibration_table=EXTERNAL / "calibration.tsv",
         curve_table=EXTERNAL / "kaplan_meier.tsv",
+        tables=expand(
+            EXTERNAL / "{name}.tsv",
+            name=["patients", "cox", "decision_curve", "combined_calibration"],
+            allow_missing=True,
+        ),
+        recalibrated=directory(EXTERNAL / "recalibrated"),
+        combined_figure=pictures(
+            EXTERNAL / "combined_calibration", "calibration", "External cohorts", subcategory="{external}"
+        ),
+        decision_figure=pictures(
+            EXTERNAL / "decision_curve", "decision_curve", "External cohorts", subcategory="{external}"
+        ),
         summary=EXTERNAL / "summary.json",
         figure=pictures(EXTERNAL / "kaplan_meier", "external", "External cohorts", subcategory="{external}"),
         calibration_figure=pictures(
@@ -83,15 +94,14 @@ rule evaluate_external:
         mem_mb=growing(2000, 5),
         runtime=growing(30, 0.02),
     params:
-        **job(
-            "external",
-            learning=settings.learning,
-            scale=lambda wildcards: settings.evaluate.external[wildcards.external].scale,
-            headline=settings.models.headline,
-            horizons=settings.horizons,
-            size=settings.models.compact_inputs,
-            simulated=SIMULATED,
+        **given_to(
+            "evaluate_external",
+            settings=settings.reported("la"),
+            method=METHOD.only(),
             seed=settings.seed,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/evaluate_external.py"
+
+
+EXTERNAL_RESULTS = expand(rules.evaluate_external.output, external=settings.evaluate.external)

@@ -16,9 +16,14 @@ rule download_reference:
         mem_mb=growing(1000),
         runtime=growing(600),
     params:
-        **job("download", series=REFERENCE_RULES.geo, mirror=settings.cohort.mirror, cache=settings.cache),
-    run:
-        launch(locals())
+        **given_to(
+            "download_reference",
+            series=REFERENCE_RULES.geo,
+            mirror=settings.cohort.mirror,
+            cache=settings.cache,
+        ),
+    script:
+        "../scripts/download_reference.py"
 
 
 rule fetch_layouts:
@@ -35,9 +40,9 @@ rule fetch_layouts:
         mem_mb=CHIP_JOBS.memory,
         runtime=growing(60),
     params:
-        **job("annotation", layouts=CHIP_JOBS.layouts, cache=cache_of(settings)),
-    run:
-        launch(locals())
+        **given_to("fetch_layouts", layouts=CHIP_JOBS.layouts, cache=cache_of(settings)),
+    script:
+        "../scripts/fetch_layouts.py"
 
 
 rule reference:
@@ -57,9 +62,9 @@ rule reference:
         mem_mb=CHIP_JOBS.memory,
         runtime=growing(20 if REFERENCE_RULES.from_training else 120, per_input_mb=0.01),
     params:
-        **job("reference", rules=REFERENCE_RULES, probe_sets=settings.chips.has_probe_sets),
-    run:
-        launch(locals())
+        **given_to("reference", rules=REFERENCE_RULES, probe_sets=settings.chips.has_probe_sets),
+    script:
+        "../scripts/reference.py"
 
 
 rule features:
@@ -79,9 +84,9 @@ rule features:
         mem_mb=CHIP_JOBS.memory,
         runtime=growing(30, per_input_mb=0.005),
     params:
-        **job("features", chips=CHIP_JOBS.rules),
-    run:
-        launch(locals())
+        **given_to("features", chips=METHOD.chips),
+    script:
+        "../scripts/features.py"
 
 
 rule fetch_annotation:
@@ -98,15 +103,15 @@ rule fetch_annotation:
         mem_mb=growing(500),
         runtime=growing(60),
     params:
-        **job(
-            "annotation",
+        **given_to(
+            "fetch_annotation",
             layouts=CHIP_JOBS.layouts,
             genes=settings.cohort.annotation,
             mirror=SOURCE.mirror if SOURCE.geo else None,
             cache=cache_of(settings),
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/fetch_annotation.py"
 
 
 rule annotate:
@@ -122,6 +127,6 @@ rule annotate:
         mem_mb=CHIP_JOBS.memory,
         runtime=growing(15),
     params:
-        **job("annotation", probe_sets=settings.chips.has_probe_sets),
-    run:
-        launch(locals())
+        **given_to("annotate", probe_sets=settings.chips.has_probe_sets),
+    script:
+        "../scripts/annotate.py"

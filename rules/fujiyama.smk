@@ -14,9 +14,9 @@ rule climb_fujiyama:
         mem_mb=growing(FUJIYAMA.weight_mb),
         runtime=engine_minutes(settings, growing(60)),
     params:
-        **job("climb", search=FUJIYAMA.weight_search, seed=settings.seed),
-    run:
-        launch(locals())
+        **given_to("climb_fujiyama", search=FUJIYAMA.weight_search, seed=settings.seed),
+    script:
+        "../scripts/climb_fujiyama.py"
 
 
 rule summarise_fujiyama:
@@ -37,15 +37,15 @@ rule summarise_fujiyama:
         mem_mb=growing(500, per_input_mb=10),
         runtime=growing(15),
     params:
-        **job(
-            "fujiyama",
+        **given_to(
+            "summarise_fujiyama",
             cut_off=settings.fujiyama.generations,
             goal=settings.fujiyama.goal,
             bootstrap=settings.fujiyama.bootstrap,
             seed=settings.seed,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/summarise_fujiyama.py"
 
 
 rule time_mutation:
@@ -59,9 +59,9 @@ rule time_mutation:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        **job("fujiyama"),
-    run:
-        launch(locals())
+        **given_to("time_mutation"),
+    script:
+        "../scripts/time_mutation.py"
 
 
 rule evolve_tile_sets:
@@ -80,12 +80,12 @@ rule evolve_tile_sets:
         mem_mb=growing(FUJIYAMA.assembly_mb),
         runtime=engine_minutes(settings, growing(60)),
     params:
-        **job(
-            "fujiyama",
+        **given_to(
+            "evolve_tile_sets",
             search=settings.fujiyama.assembly.model_dump(exclude={"targets"}),
             wanted=FUJIYAMA.target,
             runs_at_once=settings.fujiyama.runs_per_job,
             seed=settings.seed,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/evolve_tile_sets.py"

@@ -20,13 +20,13 @@ rule lgp_download:
         mem_mb=growing(500),
         runtime=growing(30),
     params:
-        **job(
+        **given_to(
             "lgp_download",
             address=lambda wildcards: getattr(settings.lgp, wildcards.problem),
             cache=settings.cache,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/lgp_download.py"
 
 
 rule lgp_problem:
@@ -52,13 +52,13 @@ rule lgp_problem:
         mem_mb=growing(lgp_jobs.memory_mb(settings.lgp), per_input_mb=40),
         runtime=engine_minutes(settings, growing(lgp_jobs.minutes(settings.lgp), per_input_mb=10)),
     params:
-        **job(
-            "lgp",
+        **given_to(
+            "lgp_problem",
             settings=lambda wildcards: lgp_jobs.settings_of(settings.lgp, wildcards.problem),
             seed=settings.seed,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/lgp_problem.py"
 
 
 rule lgp_time:
@@ -77,14 +77,14 @@ rule lgp_time:
         mem_mb=growing(lgp_jobs.memory_mb(settings.lgp), per_input_mb=40),
         runtime=growing(4 * lgp_jobs.minutes(settings.lgp), per_input_mb=40),
     params:
-        **job(
-            "lgp",
+        **given_to(
+            "lgp_time",
             settings=lambda wildcards: lgp_jobs.settings_of(settings.lgp, wildcards.problem),
             seed=settings.seed,
             device=settings.device,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/lgp_time.py"
 
 
 rule lgp_gather:
@@ -101,6 +101,6 @@ rule lgp_gather:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        **job("lgp"),
-    run:
-        launch(locals())
+        **given_to("lgp_gather"),
+    script:
+        "../scripts/lgp_gather.py"

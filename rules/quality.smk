@@ -1,5 +1,3 @@
-from genewinnow.config.search import MODEL_NAMES
-
 QC_FILES, QC_RESULTS = CHIP_JOBS.quality_files, CHIP_JOBS.reported_files
 
 
@@ -20,9 +18,9 @@ rule normalise_chips:
         mem_mb=CHIP_JOBS.memory,
         runtime=growing(10 + (settings.chips.batch_size or 0) / 20),
     params:
-        **job("normalise", mask_radius=settings.chips.mask_radius),
-    run:
-        launch(locals())
+        **given_to("normalise_chips", mask_radius=settings.chips.mask_radius),
+    script:
+        "../scripts/normalise_chips.py"
 
 
 rule sample_quality:
@@ -41,9 +39,9 @@ rule sample_quality:
         mem_mb=growing(2000),
         runtime=growing(15),
     params:
-        **job("sample_quality"),
-    run:
-        launch(locals())
+        **given_to("sample_quality"),
+    script:
+        "../scripts/sample_quality.py"
 
 
 rule chip_quality:
@@ -62,9 +60,9 @@ rule chip_quality:
         mem_mb=growing(600),
         runtime=growing(10),
     params:
-        **job("quality", simulated=SIMULATED),
-    run:
-        launch(locals())
+        **given_to("chip_quality", simulated=SIMULATED),
+    script:
+        "../scripts/chip_quality.py"
 
 
 rule draw_flaws:
@@ -80,15 +78,15 @@ rule draw_flaws:
         mem_mb=CHIP_JOBS.memory,
         runtime=growing(10),
     params:
-        **job("quality", simulated=SIMULATED),
-    run:
-        launch(locals())
+        **given_to("draw_flaws", simulated=SIMULATED),
+    script:
+        "../scripts/draw_flaws.py"
 
 
 rule input_quality:
     input:
         batches=CHIP_JOBS.batches,
-        models=[OUT / f"model/{name}.json" for name in (*MODEL_NAMES, *settings.evaluate.given)],
+        models=[OUT / f"model/{name}.json" for name in settings.model_names],
     output:
         table=OUT / "qc/inputs.tsv",
     log:
@@ -98,9 +96,9 @@ rule input_quality:
         mem_mb=CHIP_JOBS.memory,
         runtime=growing(10),
     params:
-        **job("input_quality"),
-    run:
-        launch(locals())
+        **given_to("input_quality"),
+    script:
+        "../scripts/input_quality.py"
 
 
 rule quality_page:
@@ -122,6 +120,6 @@ rule quality_page:
         mem_mb=growing(2000),
         runtime=growing(15),
     params:
-        **job("quality_page", simulated=SIMULATED),
-    run:
-        launch(locals())
+        **given_to("quality_page", simulated=SIMULATED),
+    script:
+        "../scripts/quality_page.py"

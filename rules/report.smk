@@ -1,6 +1,3 @@
-from genewinnow.pipeline.report import reported_settings
-
-
 rule write_report:
     input:
         results=[
@@ -8,11 +5,12 @@ rule write_report:
             *SPLIT_RESULTS,
             *WINNOW_RESULTS,
             *MODELS,
-            *expand(rules.evaluate_external.output, external=settings.evaluate.external),
-            *RESAMPLE_RESULTS,
+            *EXTERNAL_RESULTS,
+            *expand(rules.read_external.output, external=settings.evaluate.external),
             *LA_RESULTS,
             *COHORT,
             ANNOTATION,
+            *filter(None, [CANDIDATES, GIVEN]),
             *(rules.compare_with_truth.output if SIMULATED else []),
         ],
         quality=QC_RESULTS,
@@ -20,6 +18,7 @@ rule write_report:
     output:
         page=shown(OUT / "report.html", "page", "Evidence"),
         workbook=shown(OUT / "tables.xlsx", "tables", "Evidence"),
+        record=OUT / "settings.yaml",
     log:
         LOGS / "report.log",
     threads: 1
@@ -27,6 +26,6 @@ rule write_report:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        **job("report", config=reported_settings(settings)),
-    run:
-        launch(locals())
+        **given_to("write_report", settings=settings.reported()),
+    script:
+        "../scripts/write_report.py"

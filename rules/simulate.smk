@@ -14,9 +14,9 @@ if SIMULATED:
             mem_mb=growing(1000),
             runtime=growing(20),
         params:
-            **job("simulate", settings=settings.cohort.simulate, seed=settings.seed),
-        run:
-            launch(locals())
+            **given_to("simulate", settings=settings.cohort.simulate, seed=settings.seed),
+        script:
+            "../scripts/simulate.py"
 
     rule compare_with_truth:
         input:
@@ -34,6 +34,6 @@ if SIMULATED:
             mem_mb=growing(1000),
             runtime=growing(5),
         params:
-            **job("truth"),
-        run:
-            launch(locals())
+            **given_to("compare_with_truth"),
+        script:
+            "../scripts/compare_with_truth.py"

@@ -1,19 +1,20 @@
-from genewinnow.pipeline.earlier import keep_earlier_models
-from genewinnow.pipeline.startup import end_run, hide_gpus_not_given, place_caches, prepare_gpus, start_run
+from genewinnow.pipeline import startup
+from genewinnow.pipeline.server import start_server
 
-if workflow.is_main_process:
-    start_run(OUT)
-if workflow.remote_exec and not GPU:
-    hide_gpus_not_given(workflow.global_resources)
+if RUN.is_main:
+    startup.start_run(OUT)
+if RUN.is_on_node and not GPU:
+    startup.hide_gpus_not_given(RUN.was_given_gpus)
 
 
 onstart:
-    place_caches(on_cluster=workflow.non_local_exec)
+    startup.protect_models(settings, RUN.rules_to_run())
+    startup.place_caches(on_cluster=RUN.submits)
     if GPU:
-        prepare_gpus(workflow.dag.needrun_jobs(), on_cluster=workflow.non_local_exec)
-    if notice := keep_earlier_models(OUT):
-        logger.warning(notice)
+        startup.prepare_gpus(RUN.rules_to_run(), on_cluster=RUN.submits)
+    if not RUN.submits:
+        shell.prefix("set -euo pipefail; " + start_server().replace("{", "{{").replace("}", "}}"))
 
 
 onsuccess:
-    end_run()
+    startup.end_run()

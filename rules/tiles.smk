@@ -18,9 +18,9 @@ rule tally_tiles:
         mem_mb=growing(2000),
         runtime=engine_minutes(settings, growing(60)),
     params:
-        **job("tally_tiles", method=TILES.method),
-    run:
-        launch(locals())
+        **given_to("tally_tiles", method=TILES.method),
+    script:
+        "../scripts/tally_tiles.py"
 
 
 rule list_tile_shapes:
@@ -38,9 +38,9 @@ rule list_tile_shapes:
         mem_mb=growing(500, per_input_mb=10),
         runtime=growing(15),
     params:
-        **job("tiles", method=settings.tiles.method),
-    run:
-        launch(locals())
+        **given_to("list_tile_shapes", method=settings.tiles.method),
+    script:
+        "../scripts/list_tile_shapes.py"
 
 
 rule show_tile_shapes:
@@ -60,9 +60,9 @@ rule show_tile_shapes:
         mem_mb=growing(1000),
         runtime=growing(15),
     params:
-        **job("tiles", most=settings.tiles.gallery),
-    run:
-        launch(locals())
+        **given_to("show_tile_shapes", most=settings.tiles.gallery),
+    script:
+        "../scripts/show_tile_shapes.py"
 
 
 rule rank_tile_shapes:
@@ -79,9 +79,9 @@ rule rank_tile_shapes:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        **job("tiles"),
-    run:
-        launch(locals())
+        **given_to("rank_tile_shapes"),
+    script:
+        "../scripts/rank_tile_shapes.py"
 
 
 rule plot_tile_robustness:
@@ -96,9 +96,9 @@ rule plot_tile_robustness:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        **job("tiles"),
-    run:
-        launch(locals())
+        **given_to("plot_tile_robustness"),
+    script:
+        "../scripts/plot_tile_robustness.py"
 
 
 rule plot_false_passes:
@@ -117,6 +117,6 @@ rule plot_false_passes:
         mem_mb=growing(500),
         runtime=growing(5),
     params:
-        **job("tiles", runs=settings.tiles.runs),
-    run:
-        launch(locals())
+        **given_to("plot_false_passes", runs=settings.tiles.runs),
+    script:
+        "../scripts/plot_false_passes.py"

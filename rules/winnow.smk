@@ -1,34 +1,12 @@
-import re
+from genewinnow.pipeline.search import Passes, search_method
 
-from genewinnow.config.search import MODEL_NAMES
-from genewinnow.pipeline.search import Passes, candidate_file, model_rules, search_learning, search_settings
-
-GP = search_settings(settings)
+GP = METHOD.gp
 PASSES = Passes(GP, OUT / "winnow", settings.gp.runs_per_job, on_gpu=bool(GPU))
 TRAINING = {
     "training": MatrixFiles.under(OUT / "winnow/training"),
     "labels": OUT / "winnow/training/labels.tsv",
 }
-MODELS = [OUT / f"model/{name}.json" for name in (*MODEL_NAMES, *settings.evaluate.given)]
-
-
-rule match_candidates:
-    input:
-        file=lambda wildcards: candidate_file(settings),
-        features=FEATURES,
-        annotation=ANNOTATION,
-    output:
-        candidates=OUT / "winnow/candidates.tsv",
-    log:
-        LOGS / "winnow/candidates.log",
-    threads: 1
-    resources:
-        mem_mb=growing(1000, 0.5),
-        runtime=growing(10),
-    params:
-        **job("candidates", names=settings.gp.candidates, pm_only=PM_ONLY),
-    run:
-        launch(locals())
+MODELS = [OUT / f"model/{name}.json" for name in settings.saved_models]
 
 
 rule training_set:
@@ -43,16 +21,17 @@ rule training_set:
         mem_mb=growing(1000, 2),
         runtime=growing(10),
     params:
-        **job("training", learning=search_learning(settings), seed=settings.seed),
-    run:
-        launch(locals())
+        **given_to("training_set", method=search_method(settings), seed=settings.seed),
+    script:
+        "../scripts/training_set.py"
 
 
 rule evolve:
     input:
         **TRAINING,
+        checked=CHECKED,
         previous=lambda wildcards: PASSES.counts_before(wildcards.stage),
-        room=lambda wildcards: PASSES.require_room(workflow.non_local_exec_or_dryrun),
+        room=lambda wildcards: PASSES.require_room(RUN.runs_nothing_here),
     output:
         winners=OUT / "winnow/{stage}/winners/runs_{first}_to_{last}.tsv",
     log:
@@ -63,15 +42,15 @@ rule evolve:
         mem_mb=growing(1000 + PASSES.population_mb, 2.5),
         runtime=PASSES.minutes,
     params:
-        **job(
-            "passes",
+        **given_to(
+            "evolve",
             objective=settings.learning.objective,
             gp=GP.model_dump(exclude={"passes"}),
             number=lambda wildcards: PASSES.stages[wildcards.stage].number,
             seed=settings.seed,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/evolve.py"
 
 
 rule count_uses:
@@ -86,9 +65,9 @@ rule count_uses:
         mem_mb=growing(1000, 30),
         runtime=growing(10),
     params:
-        **job("passes", step=lambda wildcards: PASSES.stages[wildcards.stage]),
-    run:
-        launch(locals())
+        **given_to("count_uses", step=lambda wildcards: PASSES.stages[wildcards.stage]),
+    script:
+        "../scripts/count_uses.py"
 
 
 rule summarise_passes:
@@ -108,19 +87,23 @@ rule summarise_passes:
         mem_mb=growing(2000),
         runtime=growing(10),
     params:
-        **job("funnel", simulated=SIMULATED),
-    run:
-        launch(locals())
+        **given_to("summarise_passes", simulated=SIMULATED),
+    script:
+        "../scripts/summarise_passes.py"
 
 
 rule models:
     input:
-        **TRAINING,
+        **FINAL_FOLD,
         preparer=PREPARER,
+        given=GIVEN,
+        annotation=ANNOTATION,
+        # The default table comes with the first external cohort, which must change no model.
+        table=GENE_TABLE if settings.gene_table.is_named else ancient(GENE_TABLE),
         first_winners=PASSES.winner_files(next(iter(PASSES.stages))),
         final_winners=PASSES.winner_files("final"),
     output:
-        files=MODELS[: len(MODEL_NAMES)],
+        files=MODELS,
         inner_scores=OUT / "winnow/inner_scores.tsv",
     log:
         LOGS / "winnow/models.log",
@@ -129,16 +112,13 @@ rule models:
         mem_mb=growing(2000, 3),
         runtime=growing(15, 0.02),
     params:
-        **job(
+        **given_to(
             "models",
-            objective=settings.learning.objective,
-            gp=GP,
-            rules=model_rules(settings),
-            simulated=SIMULATED,
+            method=METHOD.only("gp", "models", "simulated"),
             seed=settings.seed,
         ),
-    run:
-        launch(locals())
+    script:
+        "../scripts/models.py"
 
 
 rule draw_models:
@@ -155,38 +135,9 @@ rule draw_models:
         mem_mb=growing(1000, 15),
         runtime=growing(10),
     params:
-        **job("funnel", simulated=SIMULATED),
-    run:
-        launch(locals())
-
-
-# Before the search, so that a wrong formula stops a run early.
-rule given_model:
-    input:
-        **FINAL_FOLD,
-        preparer=PREPARER,
-    output:
-        model=OUT / "model/{given}.json",
-    log:
-        LOGS / "given_{given}.log",
-    wildcard_constraints:
-        given="|".join(map(re.escape, settings.evaluate.given)) or "(?!)",
-    priority: 1
-    threads: 1
-    resources:
-        mem_mb=growing(1500),
-        runtime=growing(5),
-    params:
-        **job(
-            "given",
-            formula=lambda wildcards: settings.evaluate.given[wildcards.given],
-            learning=(
-                settings.learning if "clinical" in settings.evaluate.given else search_learning(settings)
-            ),
-            seed=settings.seed,
-        ),
-    run:
-        launch(locals())
+        **given_to("draw_models", simulated=SIMULATED),
+    script:
+        "../scripts/draw_models.py"
 
 
 WINNOW_RESULTS = [*rules.summarise_passes.output, *rules.models.output, *rules.draw_models.output]

@@ -13,6 +13,8 @@ from genewinnow.paths import native_folder
 from support.emulated_cupy import EmulatedCupy
 from support.workflow import run_workflow
 
+os.environ["GENEWINNOW_HGNC"] = "none"  # so that no test, and no job that one starts, asks HGNC's server
+
 # tests/sanitize.sh also builds "wide": AVX-512's vector width in instructions that any processor has.
 TEST_BUILDS = ["wide"] if any(native_folder().glob("*-wide.so")) else []
 CPU_BUILDS = [pytest.param(name, marks=pytest.mark.kernel) for name in (*INSTRUCTION_SETS, *TEST_BUILDS)]

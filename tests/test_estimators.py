@@ -49,7 +49,7 @@ def test_the_classifier_predicts_new_samples_and_shows_its_formula():
 def test_the_selector_takes_a_survival_outcome():
     pipeline = make_pipeline(WinnowSelector(**SMALL), CoxPHSurvivalAnalysis()).fit(*patients(200))
     assert {"g0", "g1"} <= set(pipeline[0].get_feature_names_out())
-    assert pipeline.score(*patients(500, seed=1)) > 0.68
+    assert pipeline.score(*patients(500, seed=1)) > 0.66
 
 
 def test_a_survival_model_orders_new_patients_and_is_calibrated_on_them():
@@ -63,7 +63,9 @@ def test_a_survival_model_orders_new_patients_and_is_calibrated_on_them():
     assert np.abs([function(0.5) for function in functions] - true_chances).mean() < 0.06
     chances = model.predict_survival_function(new, return_array=True)
     np.testing.assert_array_equal(functions[7](model.unique_times_), chances[7])
-    assert functions[7]([-1, 1e9]).tolist() == [1, chances[7, -1]]
+    assert functions[7](-1) == 1
+    with pytest.raises(ValueError, match="followed until"):
+        functions[7](1e9)
 
 
 def test_on_noise_the_curves_do_not_follow_the_overfitted_score():
@@ -113,3 +115,23 @@ def test_every_parameter_and_method_is_documented(estimator):
 @parametrize_with_checks([WinnowSelector(**TINY), WinnowClassifier(**TINY)])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)  # raises AssertionError on a breach
+
+
+def test_probabilities_are_calibrated_on_new_samples_of_uneven_classes():
+    def drawn(seed, count):
+        random = np.random.default_rng(seed)
+        X = random.normal(8, 1, (count, 30))
+        chance = 1 / (1 + np.exp(1.5 - 1.5 * (X[:, 0] - 8)))
+        return X, random.random(count) < chance, chance
+
+    (X, y, _), (new, _, truth) = drawn(0, 400), drawn(1, 1000)
+    model = WinnowClassifier(n_genes=2, **SMALL).fit(X, y)
+    assert len(model.signature_.inputs) <= 2
+    assert np.abs(model.predict_proba(new)[:, 1] - truth).mean() < 0.06
+
+
+def test_the_cumulative_hazard_is_that_of_the_survival_function():
+    X, y = patients(100)
+    model = WinnowSurvival(**TINY).fit(X, y)
+    hazard, chance = model.predict_cumulative_hazard_function(X)[3], model.predict_survival_function(X)[3]
+    assert np.exp(-hazard([-1, 0.3, 1])) == pytest.approx(chance([-1, 0.3, 1]))

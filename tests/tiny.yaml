@@ -1,5 +1,6 @@
 # The whole chain in a few seconds, for the tests of installing, killing and submitting.
 outdir: results
+design: split
 cohort:
   simulate: {patients: 60, side: 32, flawed_chips: 2}
 gp:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from genewinnow.backends import Backend
-from genewinnow.studies.eddie.engine import Days, Search, evolve
-from genewinnow.studies.eddie.indicators import indicator_table, signals
+from genewinnow.papers.eddie.engine import Days, Search, evolve
+from genewinnow.papers.eddie.indicators import indicator_table, signals
 
 RUNS, POPULATION = 10, 1000
 

@@ -1,8 +1,8 @@
 """The genetic algorithm: many runs at once, on both landscapes."""
 
 from genewinnow.backends import Backend
-from genewinnow.studies.fujiyama.engine import PERFECT_MATCH, Experiment, Target, evolve
-from genewinnow.studies.fujiyama.operators import Operators
+from genewinnow.papers.fujiyama.engine import PERFECT_MATCH, Experiment, Target, evolve
+from genewinnow.papers.fujiyama.operators import Operators
 
 
 def timed_case(backend: Backend) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from genewinnow.backends import Backend
-from genewinnow.studies.lgp.engine import Cases, Search, evolve
+from genewinnow.papers.lgp.engine import Cases, Search, evolve
 
 TRIALS, POPULATION = 50, 4000
 

@@ -1,8 +1,8 @@
 """Tile assembly: brute force over S(2,8), and S(3,8) by symmetry."""
 
 from genewinnow.backends import Backend
-from genewinnow.studies.tiles.engine import Survey, Task
-from genewinnow.studies.tiles.spaces import Space
+from genewinnow.papers.tiles.engine import Survey, Task
+from genewinnow.papers.tiles.spaces import Space
 
 
 def timed_case(backend: Backend) -> str:

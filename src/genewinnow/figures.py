@@ -1,5 +1,7 @@
 """One look for every figure, in colours that colour-blind readers can tell apart (Okabe and Ito)."""
 
+import io
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -59,14 +61,23 @@ def plain(name: object) -> str:
 
 
 def save_figure(figure: Figure, *paths: Path, simulated: bool = False) -> None:
-    """Save to each path in the format of its suffix. A figure of simulated data says so."""
+    """Save to each path in the format of its suffix."""
+    for path, content in zip(
+        paths, rendered(figure, [path.suffix[1:] for path in paths], simulated), strict=True
+    ):
+        with atomic(path) as partial:
+            partial.write_bytes(content)
+
+
+def rendered(figure: Figure, kinds: Sequence[str], simulated: bool = False) -> Iterator[bytes]:
+    """In each of the formats. A figure of simulated data says so."""
     if simulated:
         figure.supxlabel("Simulated data", x=0.995, ha="right", fontsize=8, color=VERMILION)
     if figure.axes and (layout := figure.get_layout_engine()):
         figure.set_dpi(DPI)
         layout.execute(figure)
         figure.set_layout_engine(None)  # with any engine, even "none", savefig draws all twice
-    for path in paths:
-        kind = path.suffix.lstrip(".")
-        with atomic(path) as partial:
-            figure.savefig(partial, format=kind, dpi=DPI, metadata={"Date": None} if kind == "svg" else None)
+    for kind in kinds:
+        metadata = {"Date": None} if kind == "svg" else None
+        figure.savefig(content := io.BytesIO(), format=kind, dpi=DPI, metadata=metadata)
+        yield content.getvalue()

@@ -29,13 +29,14 @@ def progress(items: Iterable[Item], what: str, unit: str, total: int | None = No
 
 
 @contextmanager
-def quiet(wanted: bool = True) -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """For repetitions of work that has given its warnings once."""
-    logging.disable(logging.WARNING if wanted else logging.NOTSET)
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.WARNING))
     try:
         yield
     finally:
-        logging.disable(logging.NOTSET)
+        logging.disable(before)
 
 
 def peak_mb() -> float:

@@ -1,5 +1,11 @@
 """Numbers and names as messages, figures and the report print them."""
 
+import math
+import re
+from pathlib import Path
+
+from markupsafe import escape
+
 
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"= {p:.3f}" if p < 0.1 else f"= {p:.2f}"
@@ -17,3 +23,21 @@ def as_label(phrase: str) -> str:
     """A name made for the middle of a sentence, for a table or an axis."""
     phrase = phrase.removeprefix("the ")
     return phrase if phrase[1:2].isupper() else phrase[:1].upper() + phrase[1:]
+
+
+def without_passwords(text: str) -> str:
+    """A report is made to be passed on, and a mirror's address may hold a login."""
+    return re.sub(r"(?<=://)[^/\s@<>]+@", "", text)
+
+
+def without_folders(text: str, *mentions: object) -> str:
+    """With the bare name of each absolute path that the `mentions` hold, as a page is passed on."""
+    paths = (Path(found) for found in re.findall(r"""['"](?:file://)?(/[^'"]+)""", str(mentions)))
+    for folder in sorted({str(path.parent) for path in paths} - {"/"}, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w+/])(file://)?{re.escape(escape(folder))}/", "", text)
+    return text
+
+
+def p_of_trials(p: float, as_good: int | None) -> str:
+    """Where no trial did as well, their number alone has set it."""
+    return f"≤ {math.ceil(p * 1000 - 1e-9) / 1000:g}" if as_good == 0 else p_value(p)

@@ -21,7 +21,7 @@ from genewinnow.config.association import Association, Scan
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import read_json, read_tsv
-from genewinnow.pipeline.jobs.la_plan import la_plan
+from support.scripts import script
 
 
 def source_of(values, names=None, training=None, **clinical):
@@ -164,7 +164,7 @@ def test_filters(tmp_path):
 def test_winnowed_is_the_most_used_of_the_first_pass_and_all_of_the_last(tmp_path, limit, expected):
     usage = pd.DataFrame({"feature": ["g1", "g2", "g0", "g3"], "kept": [1, 1, 1, 0]})
     data, work = SimpleNamespace(open=lambda: source_of(noise(9, 20))), work_in(tmp_path)
-    la_plan(data, usage, usage[2:3], None, scan_of(x="winnowed"), limit, 1000, 1000, work)
+    script("la_plan")(data, usage, usage[2:3], None, scan_of(x="winnowed"), limit, 1000, 1000, work)
     assert set(read_tsv(work.members).query("x == 1")["name"]) == expected
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from genewinnow.backends.gpu import COMPILE_OPTIONS, cuda_source
+from genewinnow.papers.tiles.engine import LOCAL_BYTES
 from genewinnow.paths import KERNELS
-from genewinnow.studies.tiles.engine import LOCAL_BYTES
 from support.emulated_cupy import kernel_names
 
 ENGINES = sorted(path.parent.name for path in KERNELS.glob("*/cuda.cu"))

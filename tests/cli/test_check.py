@@ -79,7 +79,7 @@ def test_a_raw_tar_is_sized_and_not_fetched(config, tmp_path):
 
 
 def test_the_papers_size_is_estimated():
-    settings = read_settings({"cohort": {"columns": COLUMNS}})
+    settings = read_settings({"design": "split", "cohort": {"columns": COLUMNS}})
     cost = estimate(settings, Size(251, 502, 1_013_888, training=91), Cpu(), 1)
     assert "11,592,007,680 GP programs" in cost.seconds  # 201 runs × 2560 × 2048 × 11
     assert "LA, at most 10,666,666,666 triplets" in cost.seconds  # 4,000³ / 3!
@@ -91,7 +91,7 @@ def test_the_papers_size_is_estimated():
     [
         ({"sed": 2}, "did you mean 'seed'"),
         ({"split": {"balance": ["weight"]}}, "no column 'weight'"),
-        ({"outcome": {"event_free_for": 40}}, "Too few patients"),
+        ({"design": "split", "outcome": {"event_free_for": 40}}, "Too few patients"),
         ({"cohort": {"matrix": "absent.tsv"}}, "absent.tsv does not exist"),
         ({"cohort": {}}, "gives no cohort"),
     ],

@@ -30,7 +30,7 @@ def planned(config, size, profile, tmp_path, monkeypatch):
 )
 def test_the_papers_jobs_are_listed_for_either_device(profile, evolve, tmp_path, monkeypatch):
     size = Size(251, 502, 1_013_888, training=91)
-    text, rules = planned({"cohort": COHORT}, size, profile, tmp_path, monkeypatch)
+    text, rules = planned({"cohort": COHORT, "design": "split"}, size, profile, tmp_path, monkeypatch)
     assert rules["evolve"] == evolve
     assert rules["normalise_chips"][0] == 8  # 63 chips in a job
     assert rules["la_block"][1:3] == evolve[1:3]

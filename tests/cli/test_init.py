@@ -5,7 +5,7 @@ from genewinnow.cli import main
 from genewinnow.cli.project.proposal import propose
 from genewinnow.config.cohort import Simulation
 from genewinnow.config.settings import read_settings
-from genewinnow.formats.tables import read_table
+from genewinnow.formats.tables.reader import read_table
 from genewinnow.simulate import ACCESSION
 from genewinnow.simulate.cohort import simulate_cohort
 from support.geo_mirror import SERIES, SOFT, family, put
@@ -22,7 +22,7 @@ def proposal_for(text, folder):
 
 
 @pytest.mark.parametrize(
-    ("table", "columns", "settings", "doubts"),
+    ("table", "columns", "settings", "questions"),
     [
         (
             "row,PatientID,AGE,RFS_STATUS,OS_MONTHS,OS_STATUS"
@@ -105,19 +105,55 @@ def proposal_for(text, folder):
             {"time_unit": "days"},
             0,
         ),
+        (
+            "id,years,event,entry_years | a,3,1,1 | b,4,0,2 | c,5,1,0.5",
+            {"sample": "id", "time": "years", "event": "event", "entry": "entry_years"},
+            {"time_unit": "years"},
+            1,
+        ),
+        (
+            "id,OS_MONTHS,VITAL_STATUS | a,3,Living | b,4,Died of Disease | c,5,Died of Other Causes",
+            {"sample": "id", "time": "OS_MONTHS", "event": "VITAL_STATUS"},
+            {
+                "time_unit": "months",
+                "event_value": ["Died of Disease"],
+                "competing_value": ["Died of Other Causes"],
+            },
+            1,
+        ),
+        (
+            "id,years,status (0=alive; 1=cancer; 2=other cause) | a,3,0 | b,4,1 | c,5,2",
+            {"sample": "id", "time": "years", "event": "status (0=alive; 1=cancer; 2=other cause)"},
+            {"time_unit": "years", "event_value": ["1"], "competing_value": ["2"]},
+            1,
+        ),
+        (
+            "id,event,diagnosis_date,death_date,last_followup_date | a,0,39718,,41998 | b,1,40402,40496,",
+            {
+                "sample": "id",
+                "time": "death_date",
+                "event": "event",
+                "start": "diagnosis_date",
+                "follow_up": "last_followup_date",
+            },
+            {},
+            0,
+        ),
         ("id,responder | a,yes | b,no", {"sample": "id", "label": "responder"}, {"poor_label": "no"}, 1),
         ("name,ER status,percentage | a,ER+,1 | b,ER-,2 | c,ER+,3", {"sample": "name"}, {}, 1),
     ],
 )
-def test_columns_are_proposed_and_each_guess_is_flagged(table, columns, settings, doubts, tmp_path):
+def test_columns_are_proposed_and_each_guess_is_flagged(table, columns, settings, questions, tmp_path):
     proposal = proposal_for(table, tmp_path)
-    assert (proposal.columns, proposal.settings, len(proposal.doubts)) == (columns, settings, doubts)
+    proposal.settings.pop("endpoint", None)
+    assert (proposal.columns, proposal.settings, len(proposal.questions)) == (columns, settings, questions)
 
 
 def test_uppsalas_columns_are_those_of_the_paper(real_data):
     proposal = propose(read_table(real_data / "uppsala/clinical.csv", keep_text=True))
     starts = {role: name[:9] for role, name in proposal.columns.items()}
     assert starts == {"sample": "INDEX (ID", "time": "DSS TIME ", "event": "DSS EVENT", "age": "age at di"}
+    assert proposal.settings["endpoint"] == "death from the disease"
     assert proposal.clinical == [
         "Elston histologic grade",
         "ER status",

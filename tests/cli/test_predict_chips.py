@@ -8,8 +8,8 @@ import pytest
 from genewinnow.config.search import MODEL_NAMES
 from genewinnow.data.cohort import read_chips
 from genewinnow.formats.output import read_tsv
-from genewinnow.search.model_file import save_signature
-from genewinnow.search.signature import Signature
+from genewinnow.model.file import save_signature
+from genewinnow.model.signature import Signature
 from support.chip_cohort import SAMPLES, chip_run, random_chips, write_pairs
 from support.chip_files import calvin_cel, write_chips
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from genewinnow.search.curve import Scale, SurvivalCurve
-from genewinnow.search.model_file import save_signature
-from genewinnow.search.signature import Signature
+from genewinnow.model.curve import Scale, SurvivalCurve
+from genewinnow.model.file import save_signature
+from genewinnow.model.signature import Signature
 from support.chip_cohort import matrix_run, random_matrix
 from support.chip_files import write_chips
 
@@ -31,23 +31,22 @@ def score(tmp_path, predict):
 @pytest.mark.parametrize("table", [TABLE, 2**TABLE, TABLE - 8], ids=["log", "linear", "centred"])
 def test_any_part_of_the_matrix_in_either_orientation_scores_exactly_as_in_the_run(score, table):
     table = table.copy()
-    table.loc["g2", "s25"] = np.nan
+    table.loc["g2", ["s3", "s25"]] = np.nan  # as in training
     for new in (table, table.T, table.loc[["g3", "g2", "g1"], ["s25"]], table[["s4"]].T):
         own, found = score(table, new)
         assert found[own.columns].equals(own.loc[found.index])
 
 
 @pytest.mark.parametrize(("trained", "new"), [(TABLE, 2**TABLE), (2**TABLE, TABLE)], ids=["linear", "log"])
-def test_a_logarithm_too_few_or_too_many_is_mended_with_a_warning(score, caplog, trained, new):
+def test_a_logarithm_too_few_or_too_many_is_mended_with_a_warning(score, trained, new):
     own, found = score(trained, new)
     assert found["score"].tolist() == pytest.approx(own["score"].tolist(), abs=1e-5)
-    assert "Unlike the training data" in caplog.text
+    assert found["warning"].str.contains("unlike the training data. That was corrected").all()
 
 
-def test_another_scale_warns_and_can_be_matched(score, caplog):
+def test_another_scale_is_refused_and_can_be_matched(score):
     stretched = 3 * TABLE[TRAINING] + 5
-    score(TABLE, stretched)
-    assert "set the scale to `match`" in caplog.text
+    assert "--scale match" in score(TABLE, stretched, fails=True)[1]
     for scale in ("match", "auto"):
         own, found = score(TABLE, stretched, "--scale", scale)
         assert found["score"].tolist() == pytest.approx(own["score"][TRAINING].tolist(), abs=1e-5)
@@ -58,44 +57,30 @@ def test_another_scale_warns_and_can_be_matched(score, caplog):
 
 def test_missing_inputs_are_named_in_either_orientation(score):
     for new in (TABLE.drop(["g1", "g3"]), TABLE.drop(["g1", "g3"]).T):
-        assert "lacks 2 of the model's 3 inputs: 'g1', 'g3'" in score(TABLE, new, fails=True)[1]
+        assert "lack 2 of the model's 3 inputs: 'g1', 'g3'" in score(TABLE, new, fails=True)[1]
 
 
-def test_a_sample_that_lacks_most_inputs_has_no_score_risk_or_survival(score, caplog):
+def test_a_sample_that_lacks_an_input_has_no_score_risk_or_survival(score, caplog):
     new = TABLE.copy()
-    new.iloc[:7, 7] = new.iloc[:5, 5] = new.iloc[:4, 4] = np.nan
+    new.iloc[:7, 7] = new.iloc[5, 5] = np.nan
     found = score(TABLE, new, "--at", 3, formula=EIGHT, curve=CURVE)[1]
     assert found.index[found["risk"] == "undefined"].tolist() == ["s5", "s7"]
     assert found.dropna(subset=["score", "survival_3"], how="all").index.equals(
         TABLE.columns.drop(["s5", "s7"])
     )
-    assert found["warning"][found["warning"] != ""].to_dict() == {
-        "s4": "It lacks 4 of the 8 inputs; the average stands in.",
-        "s5": "It lacks 5 of the 8 inputs, so it has no score.",
-        "s7": "It lacks 7 of the 8 inputs, so it has no score.",
-    }
+    assert found["warning"]["s5"] == "It has no value for g5."
     assert "no score for 's5', 's7'" in caplog.text
 
 
-def test_an_undefined_score_is_explained(score):
-    found = score(TABLE, TABLE, formula="([g1] - [g1]) / 0")[1]
-    assert set(found["warning"]) == {"The formula is undefined for it."}
-
-
-@pytest.mark.parametrize(("spread", "samples"), [(2, 1), (4, 5), (8, 30)])
-@pytest.mark.parametrize("shift", [-3, 0, 3])
-def test_a_shifted_batch_gets_a_warning_however_small_or_varied(score, caplog, spread, samples, shift):
-    varied = TABLE.sub(TABLE.mean(axis=1), axis=0) * spread + 8  # the standard deviation is half of `spread`
-    found = score(varied, varied.iloc[:, -samples:] + shift, formula=EIGHT)[1]
-    assert (f"shifted by about {shift:+}"[:18] in caplog.text) == ("far from" in caplog.text) == bool(shift)
-    assert set(found["warning"]) == {"Its batch lies far from the training data." if shift else ""}
+def test_if_no_sample_has_a_score_the_command_fails_with_the_cause(score):
+    assert "The formula is undefined" in score(TABLE, TABLE, formula="([g1] - [g1]) / 0", fails=True)[1]
 
 
 def test_survival_follows_the_curve_and_warns_beyond_the_follow_up(score, caplog):
     found = score(TABLE, TABLE, "--at", 0.5, 3, 4, formula=EIGHT, curve=CURVE)[1]
     hazard_ratios = np.exp(0.8 * (found["score"].clip(-2, 2) - 0.5) / 2)
     for column, hazard in (("survival_0.5", 0), ("survival_3", 0.1), ("survival_4", 0.3)):
-        np.testing.assert_allclose(found[column], np.exp(-hazard * hazard_ratios))
+        np.testing.assert_allclose(found[column], np.exp(-hazard * hazard_ratios).round(4))
     assert not caplog.text
     score(TABLE, TABLE, "--at", 3, 10, curve=CURVE)
     assert "followed for 6.0 years at most" in caplog.text

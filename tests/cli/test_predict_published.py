@@ -1,8 +1,8 @@
 import pytest
 
-from genewinnow.search.given import PUBLISHED_FORMULA
-from genewinnow.search.model_file import save_signature
-from genewinnow.search.signature import Signature
+from genewinnow.model.file import save_signature
+from genewinnow.model.signature import Signature
+from genewinnow.training.given import PUBLISHED_FORMULA
 from support.chip_cohort import chip_run
 
 

@@ -41,7 +41,7 @@ for file in "$work"/local/results/{,demo/}{model/*.json,winnow/pass*/usage.tsv,e
 done
 ((${compared-0} >= 6)) || fail "results are missing"
 grep -q ^rule_evolve submitted || fail "the GP runs were not submitted"
-grep -q ^rule_modelling submitted || fail "short jobs were not grouped"
+grep -q ^rule_permute submitted || fail "the permutations were not submitted"
 ! grep -E '^rule_(download|fetch)' submitted || fail "a download left the submit node"
 [[ $(jobs_seen tres-per-job) != *gpu* ]] || fail "the CPU profile asked for a GPU"
 

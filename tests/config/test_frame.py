@@ -11,7 +11,6 @@ from genewinnow.config.settings import read_settings
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import atomic, read_tsv, write_json, write_tsv
 from genewinnow.paths import ROOT
-from genewinnow.pipeline.search import search_settings
 
 
 def test_an_unknown_key_is_an_error_with_a_suggestion():
@@ -26,7 +25,7 @@ def test_all_problems_are_listed_at_once():
 
 def test_the_searchs_size_is_the_papers_under_split_and_left_to_the_data_under_cv():
     paper, fitted = (
-        search_settings(read_settings({"design": design, "gp": {"tile": 8.0}})) for design in ("split", "cv")
+        read_settings({"design": design, "gp": {"tile": 8.0}}).method.gp for design in ("split", "cv")
     )
     assert [step.model_dump(exclude_none=True) for step in paper.passes] == [
         {"runs": 100, "min_uses": 2},

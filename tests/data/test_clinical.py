@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from genewinnow import GenewinnowError
-from genewinnow.data.clinical import read_clinical, standardise
+from genewinnow.data.clinical.table import as_stored, read_clinical, standardise
+from genewinnow.data.clinical.units import require_like_units
 from support.geo_mirror import cohort_with
 from support.tables import put_table
 
@@ -117,6 +118,69 @@ def test_months_do_not_pass_as_years(read, name):
         read(f"id,{name},e | a,12,1 | b,36,0", {"time": name, "event": "e"})
 
 
+def test_months_with_no_unit_stop_until_it_is_set(understand):
+    text = "id,t,e | " + " | ".join(f"p{month},{month},{month % 2}" for month in range(1, 49))
+    (error,) = understand(text).remarks.errors
+    assert "cohort.time_unit" in error
+    assert understand(text, time_unit="months").table["time"].max() == 4
+    assert not understand(text, time_unit="years").remarks.errors
+    assert not understand(text.replace("id,t", "id,t_years")).remarks.errors
+
+
+def test_a_short_study_in_months_shows_beside_another(understand):
+    def table(times, **keys):
+        clinical = understand("id,t,e | " + " | ".join(f"p{time},{time},1" for time in times), **keys)
+        return as_stored(clinical.table, clinical.origin)
+
+    months = np.arange(1, 19)
+    require_like_units({"ours": table(months / 12), "theirs": table(months, time_unit="years")})
+    require_like_units({"ours": table(months / 4), "theirs": table(months)})
+    with pytest.raises(GenewinnowError, match=r"times of theirs.*time_unit"):
+        require_like_units({"ours": table(months / 12), "theirs": table(months)})
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(";", "."), (";", ","), ("\t", ","), (",", ".")])
+def test_days_with_thousands_marks(read, separator, mark):
+    days = [94, 512, 870, 1014, 3506, 12000]
+    cells = [f"{day:,}".replace(",", mark) for day in days]
+    rows = [
+        ["id", "t", "e", "count"],
+        *([f"p{cell[:2]}x".replace(mark, ""), cell, "1", cell] for cell in cells),
+    ]
+    table = read(" | ".join(map(separator.join, rows)), time_unit="days")
+    assert (table["time"] * 365.25).tolist() == pytest.approx(days)
+    assert table["count"].astype(float).tolist() == days
+
+
+def test_three_decimals_are_no_thousands(read):
+    assert read("id,t,e | a,1.014,1 | b,3,0 | c,5,0 | d,10,0")["time"].tolist() == [1.014, 3, 5, 10]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("age_at_diagnosis", (14610, 21915)),
+        ("days_to_birth", (-14610, -21915)),
+        ("age (months)", (480, 720)),
+        ("age", (40, 60)),
+    ],
+)
+def test_ages_become_years(read, name, cells):
+    text = f"id,{name} | a,{cells[0]} | b,{cells[1]}"
+    assert read(text, {"age": name})["age"].tolist() == [40, 60]
+    if name == "age_at_diagnosis":
+        assert read(text, {})[name].tolist() == ["40", "60"]
+
+
+def test_times_that_are_missing_by_outcome_stop_until_the_user_accepts(understand):
+    rows = (f"p{at},{'' if at % 2 and at < 30 else 1},{at % 2}" for at in range(100))
+    text = "id,t,e | " + " | ".join(rows)
+    (error,) = understand(text).remarks.errors
+    assert "15 of 50 patients with the event" in error
+    remarks = understand(text, missing_times="exclude").remarks
+    assert (len(remarks.errors), len(remarks.warnings)) == (0, 1)
+
+
 def test_a_name_that_states_no_unit(read):
     assert (
         read("id,5-year follow-up,e | a,6,1", {"time": "5", "event": "e"}, time_unit="months")["time"][0]
@@ -131,13 +195,13 @@ def test_times_with_their_own_units(read):
 @pytest.mark.parametrize(
     "name", ["censored", "Censorship", "DFS_Cens", "OSCensor", "CNSR", "alive", "relapse free"]
 )
-def test_a_censoring_flag_is_a_doubt_until_the_event_is_named(understand, name):
+def test_a_censoring_flag_is_an_error_until_the_event_is_named(understand, name):
     text, columns = f"id,t,{name} | a,1,0 | b,8,1 | c,9,1", {"time": "t", "event": name}
-    (doubt,) = understand(text, columns).remarks.doubts
-    assert "`event_value: 0`, 1 of 3 patients have the event, at a median time of 1 years" in doubt
-    assert "`event_value: 1`, 2 of 3" in doubt
+    (error,) = understand(text, columns).remarks.errors
+    assert "`event_value: 0`, 1 of 3 patients have the event, at a median time of 1 years" in error
+    assert "`event_value: 1`, 2 of 3" in error
     named = understand(text, columns, event_value=0)
-    assert (named.table["event"].tolist(), named.remarks.doubts) == ([1, 0, 0], [])
+    assert (named.table["event"].tolist(), named.remarks.errors) == ([1, 0, 0], [])
 
 
 @pytest.mark.parametrize(
@@ -152,9 +216,9 @@ def test_a_censoring_flag_is_a_doubt_until_the_event_is_named(understand, name):
         ("censored", "dead", "alive"),
     ],
 )
-def test_a_name_or_words_that_give_the_coding_are_no_doubt(understand, name, event, none):
+def test_a_name_or_words_that_give_the_coding_are_no_error(understand, name, event, none):
     clinical = understand(f"id,t,{name} | a,1,{event} | b,8,{none}", {"time": "t", "event": name})
-    assert (clinical.table["event"].tolist(), clinical.remarks.doubts) == ([1, 0], [])
+    assert (clinical.table["event"].tolist(), clinical.remarks.errors) == ([1, 0], [])
 
 
 @pytest.mark.parametrize("keys", [{}, {"event_value": "Dead"}])
@@ -165,18 +229,13 @@ def test_placeholders_are_missing(read, keys):
     assert table.dropna(how="all", subset=["time", "event"])["sample"].tolist() == ["a", "b"]
 
 
-def test_a_third_code_does_not_become_a_survivor_in_silence(understand):
-    (warning,) = understand("id,t,e | a,1,2 | b,2,1 | c,3,9", event_value=2).remarks.warnings
-    assert "'1', '9' all count as no event" in warning
-
-
 @pytest.mark.parametrize(("time", "other"), [("death", "last"), ("last", "death")])
-def test_a_time_that_one_group_lacks_is_a_doubt_until_follow_up_fills_it(understand, time, other):
+def test_a_time_that_one_group_lacks_is_an_error_until_follow_up_fills_it(understand, time, other):
     text = "id,death,last,e | a,1,,1 | b,2,,1 | c,,3,0 | d,,4,0"
-    (doubt,) = understand(text, {"time": time, "event": "e"}).remarks.doubts
-    assert "cohort.columns.follow_up" in doubt
+    (error,) = understand(text, {"time": time, "event": "e"}).remarks.errors
+    assert "cohort.columns.follow_up" in error
     both = understand(text, {"time": time, "follow_up": other, "event": "e"})
-    assert (both.table["time"].tolist(), both.remarks.doubts) == ([1, 2, 3, 4], [])
+    assert (both.table["time"].tolist(), both.remarks.errors) == ([1, 2, 3, 4], [])
 
 
 def test_the_time_of_death_goes_before_the_last_contact(read):
@@ -189,6 +248,8 @@ def test_the_time_of_death_goes_before_the_last_contact(read):
     [
         ("a,2010-02-01,2010-03-03,,1 | b,2010-01-01,,2010-01-11,0", {}),
         ("a,01/02/2010,03/03/2010,,1 | b,05/01/2010,NA,15/01/2010,0", {}),
+        ("a,01FEB2010,03MAR2010,,1 | b,01JAN10,,11JAN2010:00:00:00,0", {}),
+        ("a,40210,40240,,1 | b,40179,,2010-01-11,0", {}),
         ("a,2/1/10,3/3/10,,1 | b,1/1/10,,1/11/10,0", {"date_order": "month_first"}),
     ],
 )

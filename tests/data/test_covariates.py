@@ -1,10 +1,8 @@
 """Clinical predictors as people type them."""
 
-import pandas as pd
 import pytest
 
 from genewinnow import GenewinnowError
-from genewinnow.prepare.covariates import encode
 from support.tables import small_cohort
 
 
@@ -54,19 +52,3 @@ def test_a_patients_rows_must_agree_only_in_the_columns_used(tmp_path):
         GenewinnowError, match=r"mine\.csv, column 'drug'.*'a'.*rows 2, 3.*evaluate\.clinical"
     ):
         cohort.covariates(["drug"])
-
-
-def test_sub_stages_join_their_stage():
-    stages = [f"Stage {stage}{part}" for stage in ("I", "II", "III", "IV") for part in ("", "A", "C1")]
-    values, notes = encode(pd.DataFrame({"s": [*stages, "Stage IVB"]}), list(range(12)))
-    assert list(values) == ["s = Stage II", "s = Stage III", "s = Stage IV"]
-    assert values.loc[12].tolist() == values.loc[9].tolist()
-    assert "sub-stages of 's'" in notes[0]
-
-
-def test_rare_categories_are_pooled_and_the_column_stays():
-    sites = [*"abcdefghi" * 2, *"jkl"]
-    values, notes = encode(pd.DataFrame({"site": sites}), list(range(21)))
-    assert values.shape[1] == 9
-    assert values.loc[18].tolist() == values.loc[20].tolist()
-    assert notes == ["The 3 rarest categories of 'site' count as one."]

@@ -4,14 +4,15 @@ import gzip
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
 
 from genewinnow.config.cohort import Source
-from genewinnow.data.expression import enclosed_table, read_expression
+from genewinnow.data.sources.expression import enclosed_table, read_expression
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.matrix import read_matrix
+from genewinnow.formats.matrices.reader import read_matrix
 from support.chip_cohort import matrix_run
 
 STORED = Path(__file__).parents[1] / "formats" / "stored"
@@ -53,7 +54,7 @@ def saved(table, folder, **options):
     ],
 )
 def test_annotation_is_never_a_sample(tmp_path, monkeypatch, caplog, table, ids, name, at, cells):
-    monkeypatch.setattr("genewinnow.formats.sheet.BLOCK_CELLS", 100)
+    monkeypatch.setattr("genewinnow.formats.matrices.sheet.BLOCK_CELLS", 100)
     annotated = table.copy()
     annotated.insert(at, name, list(cells))
     assert_is(expression := read(saved(annotated, tmp_path), ids=ids), table)
@@ -127,22 +128,15 @@ def test_other_spellings_of_the_ids_tell_the_orientation(tmp_path, names, ids):
     assert_is(read(saved(table.T, tmp_path), ids=ids), table)
 
 
-@pytest.mark.parametrize(
-    ("key", "table", "warning"),
-    [
-        ("matrix", COUNTS, "cohort.counts"),
-        ("matrix", COUNTS + (COUNTS % 2) * 0.37, "cohort.counts"),
-        ("matrix", LOGS, None),
-        ("matrix", 2**LOGS, None),
-        ("matrix", COUNTS % 3, None),
-        ("counts", COUNTS, None),
-        ("counts", COUNTS / COUNTS.sum() * 1e6, "cohort.matrix"),
-    ],
-)
-def test_values_under_the_wrong_key_get_a_warning(tmp_path, key, table, warning):
-    expression = read(saved(table, tmp_path), key)
-    assert [warning in text for text in expression.warnings] == ([True] if warning else [])
-    assert (expression.kind, expression.doubts) == (key, [])
+@pytest.mark.parametrize("key", ["matrix", "counts"])
+def test_counts_are_read_under_either_key(tmp_path, key):
+    expression = read(saved(COUNTS, tmp_path), key)
+    assert (expression.kind, expression.warnings, expression.errors) == (key, [], [])
+
+
+def test_tpm_are_no_counts(tmp_path):
+    with pytest.raises(GenewinnowError, match=r"adds up to a million.*cohort\.matrix"):
+        read(saved(COUNTS / COUNTS.sum() * 1e6, tmp_path), "counts")
 
 
 @pytest.mark.parametrize("table", [np.log2(COUNTS + 1), COUNTS - 1])
@@ -166,12 +160,12 @@ def test_the_logarithm_of_zero_is_the_lowest_value(tmp_path):
 )
 def test_samples_on_another_scale_are_named(tmp_path, linear, named):
     path = saved(LOGS.assign(**{name: 2 ** LOGS[name] for name in linear}), tmp_path)
-    assert pd.Series(read(path).doubts).str.contains(named).tolist() == [True]
-    assert read(path, exclude=[named[-3:-1]]).doubts == []
+    assert pd.Series(read(path).errors).str.contains(named).tolist() == [True]
+    assert read(path, exclude=[named[-3:-1]]).errors == []
 
 
 def test_a_shallow_library_is_not_taken_for_logarithms(tmp_path):
-    assert read(saved(COUNTS.assign(P2=COUNTS["P2"] // 20), tmp_path), "counts").doubts == []
+    assert read(saved(COUNTS.assign(P2=COUNTS["P2"] // 20), tmp_path), "counts").errors == []
 
 
 @pytest.mark.parametrize("across", [False, True])
@@ -199,6 +193,29 @@ def test_anndata(name):
         "stage": ["II", "", "I"],
         "age": ["61", "70", ""],
     }
+
+
+@pytest.mark.parametrize("x", [None, [[0.5], [-0.5]]])
+def test_anndata_with_raw_values_and_strings_of_fixed_length(tmp_path, x):
+    with h5py.File(path := tmp_path / "m.h5ad", "w") as file:
+        for group, names in (("obs", ["a", "b"]), ("var", ["g2"]), ("raw/var", ["g1", "g2"])):
+            file[f"{group}/_index"] = np.array(names, "S")
+            file[group].attrs["_index"] = np.bytes_("_index")
+        file["obs/time"], file["obs"].attrs["column-order"] = [5, 7], np.array(["time"], "S")
+        file["raw/X"] = [[1, 30], [20, 4]]
+        if x:
+            file["X"] = x
+    assert_is(
+        read(path, "counts" if x else "matrix"), pd.DataFrame({"a": [1, 30], "b": [20, 4]}, ["g1", "g2"])
+    )
+    assert enclosed_table(Source(matrix=str(path)))["time"].tolist() == ["5", "7"]
+
+
+def test_a_gcts_placeholder_is_missing(tmp_path):
+    path = tmp_path / "m.gct"
+    path.write_text("#1.3\n2\t2\t0\t1\nid\ta\tb\ntime\t5\t-666\ng1\t1.5\t-666.0\ng2\t3\t4\n")
+    assert_is(read(path), pd.DataFrame({"a": [1.5, 3], "b": [np.nan, 4]}, ["g1", "g2"]))
+    assert enclosed_table(Source(matrix=str(path)))["time"].fillna("").tolist() == ["5", ""]
 
 
 def test_a_gcts_descriptions_are_a_table_and_never_genes(tmp_path):

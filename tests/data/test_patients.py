@@ -57,30 +57,43 @@ def test_each_patient_counts_once_by_the_primary_tumour(load, by_sample):
     assert "metastasis stands for 1 patient" in cohort.summary["warnings"][0]
 
 
+@pytest.mark.parametrize("later", ["Progression", "Post-treatment", "Local Recurrence", "Unknown", "NA"])
+def test_the_primary_tumour_goes_before_any_other_kind(load, later):
+    text = f"id,who,kind,t,e | a1,a,{later},1,1 | a2,a,Primary,1,1 | b1,b,Primary,2,0"
+    columns = SURVIVAL | {"patient": "who", "tissue": "kind"}
+    assert list(origins(load(text, ["a1", "a2", "b1"], columns))) == ["a2", "b1"]
+
+
+@pytest.mark.parametrize("first", ["TARGET-15-SJMPAL011911", "TARGET-20-PAKVKK", "TARGET-15-SJMPAL040025"])
+def test_targets_barcodes_are_joined_to_the_primary(load, first):
+    other = "TARGET-15-SJMPAL011912"
+    names = [f"{first}-04A-01R", f"{first}-09A.1-01R", f"{first}-09A.2-01R", f"{first}-10A", f"{other}-03A"]
+    assert origins(load([first, other], names)) == {first: 1, other: 4}
+
+
 def test_normal_tissue_stays_where_it_is_a_class_but_must_share_its_patients_fold(load):
     names = [f"{A}-01", f"{A}-11", f"{B}-01"]
     text = f"id,k,part | {names[0]},1,x | {names[1]},0,x | {names[2]},1,y"
-    cohort = load(text, names, {"label": "k"})
-    assert list(origins(cohort)) == names
-    assert "cohort.columns.fold" in cohort.summary["doubts"][0]
-    assert not load(text, names, {"label": "k", "fold": "part"}).summary["doubts"]
+    with pytest.raises(GenewinnowError, match=r"cohort\.columns\.fold"):
+        load(text, names, {"label": "k"})
+    assert list(origins(load(text, names, {"label": "k", "fold": "part"}))) == names
 
 
-def test_columns_of_patients_and_tissues_are_doubts_until_they_are_named(load):
+def test_a_column_of_patients_is_found_and_one_of_normal_tissue_must_be_named(load):
     names = ["s1", "s2", "s3", "s4", "s5"]
-    patients, tissues = load(TISSUES, names).summary["doubts"]
-    assert "cohort.columns.patient" in patients
-    assert "cohort.columns.tissue" in tissues
+    with pytest.raises(GenewinnowError, match=r"cohort\.columns\.tissue"):
+        load(TISSUES, names)
+    assert list(origins(load(TISSUES, names, SURVIVAL | {"tissue": "tissue"}))) == ["s2", "s4", "s5"]
     cohort = load(TISSUES, names, SURVIVAL | {"patient": "patient", "tissue": "tissue"}, exclude="c")
-    assert (list(origins(cohort)), cohort.summary["doubts"]) == (["s2", "s4"], [])
+    assert list(origins(cohort)) == ["s2", "s4"]
 
 
 def test_the_id_column_is_found(load):
     assert origins(load("site,t,e,name | x,1,1,b | x,2,0,a", ["a", "b"])) == {"a": 0, "b": 1}
     with pytest.raises(GenewinnowError, match=r"'name', 'twin' all hold.*cohort\.columns\.sample"):
         load("site,t,e,name,twin | x,1,1,b,a | x,2,0,a,b", ["a", "b"])
-    (doubt,) = load("row,t,e,id | 1,1,1,2 | 2,2,0,3 | 3,2,0,4", ["2", "3", "4"]).summary["doubts"]
-    assert "'row', names 2 of the samples, but 'id' names 3" in doubt
+    with pytest.raises(GenewinnowError, match="'row', names 2 of the samples, but 'id' names 3"):
+        load("row,t,e,id | 1,1,1,2 | 2,2,0,3 | 3,2,0,4", ["2", "3", "4"])
 
 
 def test_excluded_samples_leave_everything_even_their_mistakes(load):

@@ -1,41 +1,36 @@
 """Each exported scorer is run by its own interpreter, and compared with `genewinnow predict`."""
 
-import ast
-import io
 import json
 import re
 import runpy
-import shutil
-import subprocess
 from dataclasses import replace
 from pathlib import Path
 
-import ironcalc
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
-from genewinnow.cli import main
-from genewinnow.cli.scoring import predict
 from genewinnow.config.chips import Chips
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.export.measured import as_measured
-from genewinnow.formats.cel import read_cel
+from genewinnow.formats.affymetrix.cel import read_cel
+from genewinnow.model.curve import Scale, SurvivalCurve
+from genewinnow.model.file import load_model, save_signature
+from genewinnow.model.formula import to_text
+from genewinnow.model.signature import Signature
 from genewinnow.prepare.counts import CountsPreparer
 from genewinnow.prepare.matrix import MatrixPreparer
 from genewinnow.prepare.probe_sets import ProbeSetPreparer
-from genewinnow.search.curve import Scale, SurvivalCurve
-from genewinnow.search.gp.formula import program_texts, to_text
-from genewinnow.search.model_file import load_signature, save_signature
-from genewinnow.search.signature import Signature
+from genewinnow.search.gp.programs import program_texts
 from support import gp_reference
+from support.scorers import SCORERS, YEARS, assert_exports, by_python, export
+from support.scoring import predict
 
 STORED = Path(__file__).parents[1] / "release/stored"
 NAMES = ["=1+1", "SEPT2", 'it\'s "x"', "back\\n", "007", "a]b {row} {{x}}", "β-catenin", "#N/A"]
 A, B, C, D, E, F, G, H = map(to_text, NAMES)
 CURVE = SurvivalCurve(Scale(-2, 2, 0.5, 2), slope=0.8, times=(0.5, 3, 4, 6), hazards=(0.1, 0.2, 0.3, 0.3))
-YEARS = [1, 3, 5]
 RANDOM = np.random.default_rng(0)
 PROGRAMS = gp_reference.encode([gp_reference.random_tree(RANDOM, 8, RANDOM.integers(8)) for _ in range(200)])
 MEMBERS = program_texts(PROGRAMS, NAMES)
@@ -77,65 +72,6 @@ def trained(signature, table, folder, kind=MatrixPreparer):
     return folder / "model.json", expected.set_index("sample")
 
 
-def export(model, language, output):
-    return main(["export", str(model), "--to", language, "--output", str(output)])
-
-
-def by_python(file, table, years):
-    imports = [node for node in ast.walk(ast.parse(file.read_text())) if "Import" in type(node).__name__]
-    assert {alias.name for node in imports for alias in node.names} == {"numpy", "pandas"}
-    module = runpy.run_path(file)
-    found = module["predictions"](table, years)
-    assert module["score"](table).equals(found["score"])
-    return found
-
-
-def by_r(file, table, years):
-    if not shutil.which("Rscript"):
-        pytest.skip("R is not installed")
-    code = """given <- commandArgs(TRUE); source(given[1])
-    table <- read.csv(file("stdin"), row.names = 1, check.names = FALSE, encoding = "UTF-8")
-    write.csv(predictions(table, as.numeric(given[-1])))"""
-    command = ["Rscript", "--vanilla", "--default-packages=utils,stats", "-e", code, file, *map(str, years)]
-    done = subprocess.run(command, input=table.to_csv(), capture_output=True, encoding="utf-8")
-    if done.returncode or done.stderr:
-        raise ValueError(done.stderr)
-    return pd.read_csv(io.StringIO(done.stdout), index_col=0)
-
-
-def by_xlsx(file, table, years):
-    book = ironcalc.load_from_xlsx(str(file))
-    book.evaluate()
-    headings = [book.get_cell_value(0, 1, column) for column in range(1, table.shape[1] + 8)]
-    for row, (sample, values) in enumerate(table.iterrows(), start=2):
-        book.update_cell_with_text(0, row, 1, sample)
-        for name, value in values.dropna().items():
-            if name in headings:
-                book.update_cell_with_number(0, row, headings.index(name) + 1, value)
-    book.evaluate()
-    rows = [
-        [book.get_cell_value(0, row, column) for column in range(1, len(headings) + 1)]
-        for row in range(2, len(table) + 3)
-    ]
-    assert not any(rows.pop())  # an empty row shows nothing
-    found = pd.DataFrame(rows, columns=headings).set_index("sample")
-    numbers = found[["score", *(f"survival_{time}" for time in years)]].apply(pd.to_numeric)
-    return numbers.replace({1e100: np.inf, -1e100: -np.inf}).assign(risk=found["risk"])
-
-
-SCORERS = {"python": (by_python, 0), "r": (by_r, 1e-13), "xlsx": (by_xlsx, 1e-4)}
-
-
-def assert_exports(model, language, table, expected, folder):
-    (run, tolerance), output = SCORERS[language], folder / f"scorer.{language}"
-    assert export(model, language, output) == 0
-    survival = expected.filter(like="survival_").columns
-    found = run(output, table, YEARS[: len(survival)])
-    assert found["risk"].tolist() == expected["risk"].tolist()
-    for column in ("score", *survival):
-        np.testing.assert_allclose(found[column], expected[column], rtol=tolerance, atol=tolerance)
-
-
 @pytest.mark.parametrize(
     ("name", "language"), [(name, to) for name in MODELS for to in SCORERS if (name, to) != ("vote", "xlsx")]
 )
@@ -147,24 +83,22 @@ def test_a_scorer_equals_predict_with_gaps_and_awkward_names(name, language, tmp
     assert_exports(model, language, table.iloc[:, ::-1], expected, tmp_path)
 
 
-@pytest.mark.parametrize("language", ["python", "r"])
+@pytest.mark.parametrize("language", ["python", "r", "html"])
 def test_a_model_of_counts_finds_the_size_factors_itself(language, tmp_path):
     model, expected = trained(MODELS["linear"], counts(), tmp_path, CountsPreparer)
-    assert expected.index[expected["risk"] == "undefined"].tolist() == ["s35", "s37"]
+    assert expected.index[expected["risk"] == "undefined"].tolist() == ["s35", "s36", "s37"]
     assert_exports(
         model, language, counts().rename(columns=lambda id: id.removesuffix(".4")), expected, tmp_path
     )
-    for table, cause in (
-        (counts()[NAMES], "counts of all genes"),
-        (np.log2(counts() + 1), "Give raw counts"),
-    ):
-        with pytest.raises(ValueError, match=cause):
-            SCORERS[language][0](tmp_path / f"scorer.{language}", table, [])
+    per_million = counts()[:30].pipe(lambda own: own.div(own.sum(axis=1), axis=0) * 1e6)
+    for table, cause in ((counts()[NAMES][:3], "counts of all genes"), (per_million[:3], "on raw counts")):
+        found = SCORERS[language][0](tmp_path / f"scorer.{language}", table, [])
+        assert found["warning"].str.contains(cause).all()
 
 
 @pytest.mark.parametrize("name", ["paper", "committee", "compact"])
 def test_the_releases_models_export(name, tmp_path):
-    model, file = STORED / f"matrix/model/{name}.json", STORED / "simulated_own.tsv"
+    model, file = STORED / f"0b32c41/matrix/model/{name}.json", STORED / "simulated_own.tsv"
     table = pd.read_csv(file, sep="\t", index_col=0).T
     assert_exports(model, "python", table, predict(model, [file]), tmp_path)
     module = runpy.run_path(tmp_path / "scorer.python")
@@ -175,11 +109,11 @@ def test_the_releases_models_export(name, tmp_path):
 
 
 def test_a_chip_model_exports_on_normalised_values(tmp_path, capsys):
-    model, files = STORED / "chips/model/compact.json", sorted(STORED.glob("chips/*.CEL.gz"))
+    model, files = STORED / "0b32c41/chips/model/compact.json", sorted(STORED.glob("0b32c41/chips/*.CEL.gz"))
     table = pd.DataFrame(index=["SIM0001", "SIM0002"])
-    for name in load_signature(model).inputs:
+    for name in load_model(model).inputs:
         chip_type, x, y = name.split(":")
-        targets = np.sort(np.load(STORED / f"chips/reference/{chip_type}.npy"), axis=None)
+        targets = np.sort(np.load(STORED / f"0b32c41/chips/reference/{chip_type}.npy"), axis=None)
         chips = [read_cel(file).intensities for file in files if chip_type in file.name]
         table[name] = [targets[np.sort(chip, axis=None) == chip[int(y), int(x)]].mean() for chip in chips]
     assert export(model, "python", tmp_path / "scorer.py") == 0
@@ -191,7 +125,9 @@ def test_a_chip_model_exports_on_normalised_values(tmp_path, capsys):
 
 def test_a_model_of_probe_sets_is_written_on_their_expression(tmp_path):
     training = pd.DataFrame({"mean": [7.25, -0.5], "sd": 1.0, "chip_type": "Tiny-A"}, ["1_at", "2_at"])
-    signature = Signature("a", ["[2_at] - 2 * [1_at]"], preparer=ProbeSetPreparer(tmp_path, {}, training))
+    signature = Signature(
+        "a", ["[2_at] - 2 * [1_at]"], preparer=ProbeSetPreparer(tmp_path, {"Tiny-A": ""}, training)
+    )
     formula, _, values = as_measured(signature).splitlines()
     assert formula == "([2_at] + 0.5) - 2 * ([1_at] - 7.25)"
     assert "RMA" in values
@@ -205,7 +141,7 @@ def test_the_formula_as_measured_calls_whom_predict_calls(name, data, tmp_path):
         MODELS[name], table, tmp_path, CountsPreparer if data == "counts" else MatrixPreparer
     )
     standards = pd.Series(json.loads(model.read_text())["preparation"].get("geometric_mean"))
-    formula, rule, _ = as_measured(load_signature(model)).splitlines()
+    formula, rule, _ = as_measured(load_model(model)).splitlines()
     threshold = float(re.search(r"high from a score of (\S+)", rule)[1])
     for sample, values in table.dropna().iterrows():
         pasted = formula
@@ -236,7 +172,7 @@ def test_a_name_with_a_line_break_stays_text(language, tmp_path):
 def test_what_cannot_be_written_is_refused_with_the_remedy(tmp_path, capsys):
     model, _ = trained(MODELS["vote"], measured(linear=False), tmp_path)
     assert export(model, "xlsx", tmp_path / "scorer.xlsx") == 1
-    assert "--to python or r" in capsys.readouterr().err
+    assert "--to html, python or r" in capsys.readouterr().err
     assert not (tmp_path / "scorer.xlsx").exists()
     model, _ = trained(MODELS["linear"], counts(), tmp_path, CountsPreparer)
     assert export(model, "xlsx", tmp_path / "scorer.xlsx") == 1
@@ -249,7 +185,8 @@ def test_what_cannot_be_written_is_refused_with_the_remedy(tmp_path, capsys):
 @pytest.mark.parametrize("language", ["python", "r"])
 def test_the_logarithm_of_zero_is_the_lowest_value_as_in_predict(language, tmp_path):
     table = measured(linear=False)
-    table.iloc[[3, 31, 32], 0], table.iloc[32, 4] = -np.inf, -9.0
+    table = table[:20].iloc[np.arange(40) % 20].reset_index(drop=True).rename(index="s{}".format)
+    table.iloc[[3, 31, 32], 0], table.iloc[32, 4] = -np.inf, -4.0
     model, expected = trained(MODELS["linear"], table, tmp_path)
-    assert expected["score"].iloc[3] > 5  # far from the average that stands in for a gap
+    assert expected["score"].iloc[[3, 31]].min() > 5  # far from the average that stands in for a gap
     assert_exports(model, language, table, expected, tmp_path)

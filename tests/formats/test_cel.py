@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.cel import UNKNOWN_TYPE, read_cel, read_cel_header
+from genewinnow.formats.affymetrix.cel import UNKNOWN_TYPE, read_cel, read_cel_header
 from support.chip_files import CEL_WRITERS, binary_cel, calvin_cel, text_cel
 
 pytestmark = pytest.mark.kernel

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.cdf import read_cdf
-from genewinnow.formats.cel import read_cel
+from genewinnow.formats.affymetrix.cdf import read_cdf
+from genewinnow.formats.affymetrix.cel import read_cel
 from support.chip_files import CEL_WRITERS, TINY_RDA, binary_cdf, binary_cel, calvin_cel, text_cdf, text_cel
 
 VALUES = np.random.default_rng(1).uniform(20, 9000, (4, 6)).round(1).astype(np.float32)
@@ -117,7 +117,9 @@ class TestLayouts:
 CAPPED_READER = """
 import resource, sys, psutil
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats import cdf, cdf_bioconductor, cel
+from genewinnow.formats.affymetrix import cdf
+from genewinnow.formats.affymetrix import cdf_bioconductor
+from genewinnow.formats.affymetrix import cel
 cap = psutil.Process().memory_info().vms + 600_000_000
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 for path in sys.argv[1:]:

@@ -6,8 +6,8 @@ import tarfile
 import pytest
 
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.cdf import read_cdf
-from genewinnow.formats.genes import read_genes
+from genewinnow.formats.affymetrix.cdf import read_cdf
+from genewinnow.formats.annotation import read_annotation
 from support.chip_files import TINY_RDA, binary_cdf, text_cdf
 
 PROBE_SETS = {"b_at": [(1, 0), (2, 0)], "a_at": [(0, 2)]}
@@ -85,8 +85,8 @@ def test_the_papers_third_probe_is_a_mismatch_of_ahcy(real_data):
 
 
 def test_geo_platform_and_annot_files_give_genes(real_data):
-    assert read_genes(real_data / "annotation" / "GPL96.txt.gz")["200903_s_at"] == "AHCY"
-    assert read_genes(real_data / "annotation" / "GPL97.annot.gz")["200001_at"] == "CAPNS1"
+    assert read_annotation(real_data / "annotation" / "GPL96.txt.gz").genes["200903_s_at"] == "AHCY"
+    assert read_annotation(real_data / "annotation" / "GPL97.annot.gz").genes["200001_at"] == "CAPNS1"
 
 
 @pytest.mark.parametrize(
@@ -100,13 +100,13 @@ def test_geo_platform_and_annot_files_give_genes(real_data):
 )
 def test_gene_tables(tmp_path, text):
     (tmp_path / "genes").write_text(text)
-    assert read_genes(tmp_path / "genes") == {"007": "A///B"}
+    assert read_annotation(tmp_path / "genes").genes == {"007": "A///B"}
 
 
 def test_a_cut_platform_file_is_refused(tmp_path):
     (tmp_path / "genes").write_text("^PLATFORM = GPL1\n!platform_table_begin\nID\tGene symbol\na_at\tTP5")
     with pytest.raises(GenewinnowError, match="no whole platform table"):
-        read_genes(tmp_path / "genes")
+        read_annotation(tmp_path / "genes")
 
 
 @pytest.mark.parametrize(
@@ -122,5 +122,5 @@ def test_a_cut_platform_file_is_refused(tmp_path):
 )
 def test_users_own_tables_of_ids_and_symbols(tmp_path, text):
     (tmp_path / "genes").write_text(text)
-    genes = read_genes(tmp_path / "genes")
+    genes = read_annotation(tmp_path / "genes").genes
     assert {name: genes[name] for name in genes if name != "ensembl"} == {"ENSG1": "A", "ENSG2": "B /// C"}

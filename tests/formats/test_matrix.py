@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from genewinnow import GenewinnowError
-from genewinnow.formats import sheet, tables
-from genewinnow.formats.matrix import read_matrix
+from genewinnow.formats.matrices import sheet
+from genewinnow.formats.matrices.reader import read_matrix
+from genewinnow.formats.tables import reader as tables
 from support.geo_mirror import put
 
 
@@ -39,10 +40,10 @@ def test_other_programs_layouts(tmp_path, text):
     assert matrix.values.tolist() == [[1, 2, 3], [4, 5, 6]]
 
 
-def test_duplicate_features_are_kept_apart_and_logged(tmp_path, caplog):
+def test_duplicate_features_are_merged_and_logged(tmp_path, caplog):
     matrix = read_matrix(put(tmp_path / "m.csv", "id,a,b\ng,1,0\ng#2,2,2\ng,3,3\n"))
-    assert list(matrix.features) == ["g", "g#2", "g#3"]
-    assert matrix.values.tolist() == [[1, 0], [2, 2], [3, 3]]
+    assert list(matrix.features) == ["g", "g#2"]
+    assert matrix.values.tolist() == [[3, 3], [2, 2]]
     assert "duplicate feature names: 'g'" in caplog.text
 
 

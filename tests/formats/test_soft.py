@@ -8,10 +8,10 @@ import pytest
 from genewinnow import GenewinnowError
 from genewinnow.data.load import load_cohort
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.formats import soft
-from genewinnow.formats.matrix import read_matrix
-from genewinnow.formats.series_matrix import read_description
-from genewinnow.formats.soft import characteristics, read_family
+from genewinnow.formats.geo import soft
+from genewinnow.formats.geo.series_matrix import read_description
+from genewinnow.formats.geo.soft import characteristics, read_family
+from genewinnow.formats.matrices.reader import read_matrix
 from support.geo_mirror import SOFT, cohort_with, family, paired_series, put
 
 

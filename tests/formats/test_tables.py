@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 from genewinnow import GenewinnowError
-from genewinnow.formats.tables import find_column, read_table, to_numbers
+from genewinnow.formats.tables.reader import find_column, read_table, to_numbers
 
 HEADER = ["id", "time, years", "size", "note"]
 ROWS = [["007", 11.833, 1200.5, "Åsa; µg"], ["=1+1", 0.25, 26, "<b>x</b>"], ["X9B52", 3.5, -4.75, 'a "b", c']]
@@ -289,7 +289,7 @@ def far_workbook(rows, row_end="", sheet_end=""):
 
 def test_far_empty_cells_of_a_workbook_do_not_hang(tmp_path, monkeypatch):
     assert read(tmp_path, far_workbook(301, row_end='<c r="XFD{}"/>'), header=False).shape == (300, 2)
-    monkeypatch.setattr("genewinnow.formats.cells.MAX_EMPTY_CELLS", 1_000_000)
+    monkeypatch.setattr("genewinnow.formats.tables.cells.MAX_EMPTY_CELLS", 1_000_000)
     for far in ({"row_end": '<c r="XFD{}"/>'}, {"sheet_end": '<row r="2000000000"><c/></row>'}):
         with pytest.raises(GenewinnowError, match="delete the empty rows and columns"):
             read(tmp_path, far_workbook(301, **far))

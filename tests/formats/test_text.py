@@ -5,7 +5,7 @@ import lzma
 import pytest
 
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.text import read_lines
+from genewinnow.formats.tables.text import read_lines
 
 LINES = ["id\tnote\n", "Åsa\t5 µg – 3 €, día À\n", "1\t2"]
 PACKERS = {

@@ -32,8 +32,9 @@ pip wheel --no-deps --wheel-dir "$work" --config-settings build-dir="$work/build
 pip install --constraint "$checkout/envs/requirements.txt" "$work"/genewinnow-*.whl
 use_from_empty_folder "from a wheel"
 
-echo "pip install git+file://"
+echo "pip install git+file://, with the lowest versions that it allows"
 pip uninstall --yes genewinnow
-pip install "git+file://$checkout"
+"$work/venv/bin/python" "$checkout/tests/install/lowest.py" >"$work/lowest.txt"
+pip install --constraint "$work/lowest.txt" "git+file://$checkout"
 use_from_empty_folder "from git"
 echo "Both installs work."

@@ -8,7 +8,7 @@ import pytest
 from genewinnow import GenewinnowError
 from genewinnow.config.cohort import Source
 from genewinnow.config.settings import read_settings
-from genewinnow.data.own_files import cohort_files
+from genewinnow.data.sources.own_files import cohort_files
 from genewinnow.formats.output import read_tsv
 from support.geo_mirror import SERIES, paired_series, put
 from support.workflow import run_workflow
@@ -22,7 +22,7 @@ def test_an_error_reaches_the_terminal_and_its_remedy_works(tmp_path):
     rows = (f"{name};{'2;2' if number % 2 else '11,5;1'}\n" for number, name in enumerate(ids))
     clinical = put(folder / "patients.csv", "id;time;status\n" + "".join(rows))
     cohort = {"matrix": matrix, "clinical": clinical, "columns": {"time": "time", "event": "status"}}
-    config = {"outdir": "Ann's results", "cohort": cohort}
+    config = {"outdir": "Ann's results", "design": "split", "cohort": cohort}
 
     terminal = run_workflow(tmp_path, config, "split", succeeds=False)
     assert "patients.csv, line 3, column 'status'" in terminal

@@ -1,16 +1,10 @@
-"""Results that were cut short, and models that a newer version would replace."""
-
-import shutil
+"""Results that were cut short."""
 
 import pytest
 
 from genewinnow import GenewinnowError
-from genewinnow.cli import main
-from genewinnow.pipeline.earlier import keep_earlier_models
 from genewinnow.pipeline.integrity import record_lengths, require_whole
-from support.workflow import CHECKOUT
 
-STORED = CHECKOUT / "tests/release/stored"
 TABLE = b"sample\tset\na\tverify\nb\ttrain\n"
 
 
@@ -35,20 +29,3 @@ def test_a_table_may_be_edited_but_not_lose_rows(tmp_path):
     table.write_bytes(TABLE.replace(b"a\tverify\n", b""))
     with pytest.raises(GenewinnowError, match="cut short"):
         require_whole([table], tmp_path)
-
-
-def test_a_chip_model_of_the_release_is_kept_with_its_reference(tmp_path, capsysbinary):
-    def predictions(folder):
-        assert (
-            main(["predict", str(folder / "model/compact.json"), *map(str, STORED.glob("chips/*.CEL.gz"))])
-            == 0
-        )
-        return capsysbinary.readouterr().out
-
-    shutil.copytree(STORED / "chips", results := tmp_path / "results")
-    notice = keep_earlier_models(results)
-    assert keep_earlier_models(results) == notice
-    shutil.rmtree(results / "reference")
-    (kept,) = results.glob("earlier/*")
-    assert str(kept) in notice
-    assert predictions(kept) == predictions(STORED / "chips")

@@ -5,14 +5,13 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from genewinnow.cli.run import PROFILES, snakemake_command
 from genewinnow.config.settings import read_settings
-from genewinnow.pipeline.search import Passes, search_settings
+from genewinnow.pipeline.search import Passes
 from genewinnow.pipeline.startup import hide_gpus_not_given, place_caches, prepare_gpus
 from support.workflow import CHECKOUT, run_workflow
 
@@ -77,12 +76,6 @@ def test_the_schedulers_answer_becomes_one_word(profile, qstat, qacct, status, t
     )
 
 
-@pytest.mark.parametrize("profile", ["slurm", "slurm-gpu", "pbs", "sge"])
-def test_every_grouped_rule_exists(profile):
-    rules = re.findall(r"rule (\w+):", "".join(map(Path.read_text, (CHECKOUT / "rules").glob("*.smk"))))
-    assert set(yaml.safe_load((PROFILES / profile / "config.yaml").read_text())["groups"]) <= set(rules)
-
-
 def test_a_users_profile_wins_over_ours(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert snakemake_command(["--profile=local-gpu"])[-2:] == ["--profile", str(PROFILES / "local-gpu")]
@@ -104,7 +97,7 @@ def test_the_manual_sends_every_gpu_rule_to_the_gpu_partition():
 )
 def test_a_cluster_job_sees_a_gpu_only_if_it_was_given_one(gpus, granted, visible, monkeypatch):
     monkeypatch.setattr(os, "environ", {"CUDA_VISIBLE_DEVICES": "2", "SLURM_STEP_GPUS": granted})
-    hide_gpus_not_given({} if gpus is None else {"gpu": SimpleNamespace(value=gpus)})
+    hide_gpus_not_given(bool(gpus))
     assert os.environ["CUDA_VISIBLE_DEVICES"] == visible
 
 
@@ -112,7 +105,7 @@ def test_cluster_jobs_inherit_a_kernel_cache_but_not_the_submit_nodes_gpus(tmp_p
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(os, "environ", {"CUDA_VISIBLE_DEVICES": "2"})
     place_caches(on_cluster=True)
-    prepare_gpus([], on_cluster=True)
+    prepare_gpus({}, on_cluster=True)
     assert Path(os.environ["CUPY_CACHE_DIR"]).is_relative_to(tmp_path / ".snakemake")
     assert "CUDA_VISIBLE_DEVICES" not in os.environ
 
@@ -128,7 +121,9 @@ def test_device_cuda_without_a_gpu_stops_before_the_first_job(tmp_path, monkeypa
 
 def test_a_gpu_takes_a_pass_in_one_job_and_another_device_reruns_nothing(tmp_path):
     def files(on_gpu):
-        return Passes(search_settings(read_settings({})), tmp_path, on_gpu=on_gpu).winner_files("pass1")
+        return Passes(read_settings({"design": "split"}).method.gp, tmp_path, on_gpu=on_gpu).winner_files(
+            "pass1"
+        )
 
     on_cpu = files(on_gpu=False)
     assert len(on_cpu) == 20

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from genewinnow.backends import Cpu
-from genewinnow.config.search import MODEL_NAMES, Gp, ModelRules
+from genewinnow.config.search import MODEL_NAMES, Gp, Models
 from genewinnow.data.files import MatrixFiles
 from genewinnow.formats.output import read_tsv
-from genewinnow.search.model_file import load_signature
+from genewinnow.model.file import load_model
 from genewinnow.search.search import search
 from genewinnow.search.training import Training
 from support.planted import shifted
@@ -22,6 +22,7 @@ VALUES, POOR = shifted(features=300, patients=90, planted=3, shift=2)
 EXPRESSION = pd.DataFrame(VALUES + 8, [f"g{i}" for i in range(300)], [f"{i:03}" for i in range(90)])
 CONFIG = {
     "outdir": "it's here",
+    "design": "split",
     "cohort": {"matrix": "matrix.tsv", "clinical": "clinical.tsv", "columns": {"label": "poor"}},
     "gp": {"grid": [300, 40], "tile": 20, "passes": [{"runs": 2, "min_uses": 2}, {"runs": 1, "top": 4}]},
 }
@@ -44,7 +45,7 @@ def results(tmp_path_factory):
 def test_held_out_values_threads_and_batching_change_no_model(results, tmp_path):
     held_out = read_tsv(results / "split/split.tsv").query("set != 'train'")["sample"]
     changed = EXPRESSION.copy()
-    changed[held_out] = np.random.default_rng(1).lognormal(6, 2, (300, len(held_out)))
+    changed[held_out] = np.random.default_rng(1).normal(12, 3, (300, len(held_out)))
     changed.loc["g0", held_out] = np.nan
     config = CONFIG | {"gp": CONFIG["gp"] | {"runs_per_job": 1}}
     again = run(tmp_path, changed, config, f"{CONFIG['outdir']}/model/paper.json", cores=1)
@@ -57,10 +58,10 @@ def test_the_jobs_give_the_models_of_the_search_in_one_process(results):
     folder = results / "winnow/training"
     training = Training.open(MatrixFiles.under(folder), folder / "labels.tsv", "labels")
     found = search(
-        training.features, training.objective, training.plan(Gp(**CONFIG["gp"]), ModelRules(), 1), Cpu()
+        training.features, training.objective, training.plan(Gp(**CONFIG["gp"]), Models(), 1), Cpu()
     )
     for name, file in zip(MODEL_NAMES, MODEL_FILES, strict=True):
-        saved = load_signature(results / file)
+        saved = load_model(results / file)
         assert (saved.formulas, saved.threshold) == (
             found.signatures[name].formulas,
             found.signatures[name].threshold,
@@ -69,7 +70,7 @@ def test_the_jobs_give_the_models_of_the_search_in_one_process(results):
 
 def test_planted_features_lead_the_usage_table(results):
     usage = read_tsv(results / "winnow/pass2/usage.tsv")
-    assert {"feature", "uses", "kept", "probe_set", "probe_number", "probe_type", "gene"} == set(usage)
+    assert {"feature", "uses", "kept", "probe_set", "probe_number", "probe_type", "gene", "ids"} == set(usage)
     assert set(usage["feature"][:2]) < {"g0", "g1", "g2"}  # any two already separate 45 patients
     assert read_tsv(results / "winnow/kept.tsv")["feature"].tolist() == usage["feature"][:4].tolist()
 
@@ -77,10 +78,8 @@ def test_planted_features_lead_the_usage_table(results):
 @pytest.mark.parametrize(
     ("change", "rules"),
     [
-        (
-            {"device": "cpu", "models": {"headline": "paper"}, "evaluate": {"horizon": 2, "clinical": ["x"]}},
-            set(),
-        ),
+        ({"device": "cpu", "evaluate": {"horizon": 2, "permutations": 5}}, set()),
+        ({"evaluate": {"clinical": ["x"]}}, {"models", "draw_models", "winnow"}),
         ({"models": {"compact_inputs": 2}}, {"models", "draw_models", "winnow"}),
     ],
 )

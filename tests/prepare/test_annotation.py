@@ -28,10 +28,10 @@ def test_probes_get_their_sets_from_the_layout_and_genes_from_the_mirror(tmp_pat
     file.parent.mkdir(parents=True)
     file.write_bytes(gzip.compress(ANNOT))
     assert annotate(tmp_path, layouts) == [
-        ["Tiny:1:2", "a_at", 1, "pm", "TP53"],
-        ["Tiny:1:3", "a_at", 1, "mm", "TP53"],
-        ["Tiny:3:0", "b_at", 1, "pm", ""],
-        ["Tiny:3:1", "b_at", 1, "mm", ""],
+        ["Tiny:1:2", "a_at", 1, "pm", "TP53", ""],
+        ["Tiny:1:3", "a_at", 1, "mm", "TP53", ""],
+        ["Tiny:3:0", "b_at", 1, "pm", "", ""],
+        ["Tiny:3:1", "b_at", 1, "mm", "", ""],
     ]
 
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from genewinnow.config.chips import Chips
-from genewinnow.data.cohort import Cohort, read_chips
+from genewinnow.data.cohort import StoredCohort, read_chips
 from genewinnow.errors import GenewinnowError
 from genewinnow.prepare.chips import images
 from genewinnow.prepare.chips.names import file_stem
@@ -54,14 +54,17 @@ def test_threads_and_chosen_inputs_give_the_same_features(tmp_path, chips, flaws
     assert np.array_equal(
         features_of(tmp_path / "many", chips, threads=3, flaws=flaws).values, expected.values
     )
-    inputs, cohort = ["Tiny-B:29:23", "Tiny-A:8:8"], Cohort.under(tmp_path / "one/cohort")
+    inputs, cohort = ["Tiny-B:29:23", "Tiny-A:8:8"], StoredCohort.under(tmp_path / "one/cohort")
     chosen = preparer.select(inputs).transform(cohort.measurements, Work(tmp_path))
     assert np.array_equal(chosen.values, expected.select(inputs).values)
 
 
 def test_a_blotch_is_flagged_drawn_and_masked(tmp_path, chips):
     kept, masked = (features_of(tmp_path / flaws, chips, flaws=flaws) for flaws in ("keep", "mask"))
-    cohort, reference = Cohort.under(tmp_path / "mask/cohort"), Reference.open(tmp_path / "mask/reference")
+    cohort, reference = (
+        StoredCohort.under(tmp_path / "mask/cohort"),
+        Reference.open(tmp_path / "mask/reference"),
+    )
     normalise_batch(cohort.chips, reference, 1, tmp_path / "batch", 1)
     gather_quality(
         [tmp_path / "batch"], *(tmp_path / "qc" / name for name in ("chips.tsv", "pictures", "masks")), {}
@@ -111,7 +114,7 @@ def test_a_saved_reference_gives_the_same_features_but_may_hold_no_held_out_chip
     assert np.array_equal(features_of(tmp_path / "second", chips, reference=saved).values, first.values)
     with pytest.raises(GenewinnowError, match="held out here, such as 007"):
         chip_run(tmp_path / "third", chips, training=SAMPLES[1:], reference=saved)
-    table, rules = Cohort.under(tmp_path / "second/cohort").chips, Chips(reference=saved).reference
+    table, rules = StoredCohort.under(tmp_path / "second/cohort").chips, Chips(reference=saved).reference
     with pytest.raises(GenewinnowError, match="held out here"):
         build_reference(table, SAMPLES[1:], rules, tmp_path / "copy", 1)
     assert build_reference(table, TRAINING, rules, tmp_path / "copy", 1).source == "a saved reference"

@@ -5,16 +5,16 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
-from genewinnow.cli.scoring import predict
 from genewinnow.config.chips import Chips
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
+from genewinnow.model.file import save_signature
+from genewinnow.model.signature import Signature
 from genewinnow.prepare.counts import CountsPreparer
 from genewinnow.prepare.dispersion import gene_dispersions
 from genewinnow.prepare.kinds import load_preparer
 from genewinnow.prepare.preparer import PreparerFiles
-from genewinnow.search.model_file import save_signature
-from genewinnow.search.signature import Signature
+from support.scoring import predict
 
 STORED = Path(__file__).parent / "stored"
 COUNTS = pd.read_csv(STORED / "simulated_counts.csv.gz", index_col=0)
@@ -128,22 +128,41 @@ def test_absent_genes_barely_move_a_score(model, tmp_path):
     np.testing.assert_allclose(partial, whole, atol=0.03)
 
 
-@pytest.mark.parametrize(
-    ("table", "message"),
-    [
-        (COUNTS.drop(GENES[1]), f"lack 1 of the model's 2 inputs: '{GENES[1]}'"),
-        (COUNTS.loc[GENES[:2]], "tell a sample's depth"),
-        (np.log2(COUNTS + 1), "trained on raw counts"),
-    ],
-)
-def test_what_cannot_be_scored_is_refused(model, tmp_path, table, message):
-    table.to_csv(tmp_path / "new.csv")
-    with pytest.raises(GenewinnowError, match=message):
+def test_an_absent_input_is_an_error(model, tmp_path):
+    COUNTS.drop(GENES[1]).to_csv(tmp_path / "new.csv")
+    with pytest.raises(GenewinnowError, match=f"lack 1 of the model's 2 inputs: '{GENES[1]}'"):
         predict(model, [tmp_path / "new.csv"])
 
 
-def test_empty_and_shallow_samples_are_marked(model, tmp_path):
+LENGTHS = np.random.default_rng(0).lognormal(0, 0.8, len(COUNTS))
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (COUNTS.loc[GENES[:2]], "tell its depth"),
+        (np.log2(COUNTS / 7.3 + 1), "trained on raw counts"),
+        (COUNTS.div(LENGTHS, axis=0).pipe(lambda own: own / own.sum() * 1e6), "trained on raw counts"),
+    ],
+    ids=["inputs alone", "logarithms", "TPM"],
+)
+def test_what_are_not_the_counts_of_all_genes_get_no_score(model, tmp_path, table, message):
+    table.to_csv(tmp_path / "new.csv")
+    scored = predict(model, [tmp_path / "new.csv"])
+    assert scored["score"].isna().all()
+    assert scored["warning"].str.contains(message).all()
+
+
+def test_empty_and_shallow_samples_get_no_score(model, tmp_path):
     COUNTS.iloc[:, :3].mul([1, 0, 0.002]).round().to_csv(tmp_path / "new.csv")
     scored = predict(model, [tmp_path / "new.csv"])
-    assert scored["score"].isna().tolist() == [False, True, False]
+    assert scored["score"].isna().tolist() == [False, True, True]
     assert "very few reads" in scored["warning"].iloc[2]
+
+
+def test_a_model_of_logged_counts_scores_them_and_raw_counts_alike_at_any_depth(preparer):
+    formula = [f"[{GENES[0]}] - [{GENES[1]}]"]
+    expected = Signature("raw", formula, preparer=preparer).predict(COUNTS.T)["score"]
+    logged = Signature("logged", formula, preparer=fit(np.log2(COUNTS + 1)))
+    for table in (COUNTS, np.log2(COUNTS + 1), np.log2(3 * COUNTS + 1)):
+        np.testing.assert_allclose(logged.predict(table.T)["score"], expected, atol=1e-3)

@@ -6,7 +6,7 @@ from genewinnow.config.chips import Chips
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.prepare.matrix import MatrixPreparer
-from genewinnow.prepare.preparer import Inputs
+from genewinnow.prepare.preparer import Inputs, PreparerFiles
 from support.chip_cohort import matrix_run, random_matrix
 
 NAN = np.nan
@@ -64,3 +64,47 @@ def test_held_out_values_do_not_change_what_a_model_stores(tmp_path):
     assert stored == before.select(["g3"]).record(tmp_path)
     assert stored["mean"]["g3"] == pytest.approx(table.loc["g3", training].mean())
     assert stored["sd"]["g3"] == pytest.approx(table.loc["g3", training].std(ddof=0), rel=1e-5)
+
+
+def fitted(values, **rules):
+    names = [pd.RangeIndex(size).astype(str) for size in values.shape]
+    raw = FeatureMatrix(np.float32(values), *names)
+    preparer = MatrixPreparer.fit(raw, list(raw.samples[:40]), Chips(matrix=rules), None)
+    return preparer, preparer.transform(raw, None).values
+
+
+@pytest.mark.parametrize("silent", [0, 0.6, 0.95])
+@pytest.mark.parametrize("floor", [0, 0.01])
+def test_fpkm_is_logged_however_many_genes_are_silent(silent, floor):
+    random = np.random.default_rng(0)
+    fpkm = 2 ** (random.normal(1, 2, (2000, 1)) + random.normal(size=(2000, 50)))
+    fpkm[: int(silent * 2000)] *= floor / 100
+    assert fitted(fpkm)[0].log2
+    assert not fitted(np.log2(fpkm + 1))[0].log2
+
+
+@pytest.mark.parametrize("decimals", [None, 2, 4])
+def test_depth_is_no_signal_in_a_matrix_of_counts_or_of_their_logarithms(decimals):
+    random = np.random.default_rng(0)
+    depth = random.normal(0, 1, 80)
+    counts = random.poisson(2 ** (random.uniform(4, 11, (200, 1)) + depth + random.normal(0, 0.5, (200, 80))))
+    given = counts if decimals is None else np.log2(counts + 1).round(decimals)
+    assert np.median(fitted(given)[1], axis=0).std() < 0.1
+    as_given = fitted(given, log2=decimals is None)[1]
+    assert np.corrcoef(np.median(as_given, axis=0), depth)[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("decimals", [0, 1, 2, 4])
+def test_normalised_values_are_not_taken_for_counts(seed, decimals):
+    random = np.random.default_rng(seed)
+    logs = random.uniform(-3, 11, (200, 1)) + random.normal(size=(200, 50))
+    for values in (logs.clip(2.3219), np.log2(2**logs + 1), logs + 20):
+        assert fitted(values.round(decimals))[0].kind == "matrix"
+
+
+def test_it_is_saved_whole_with_its_panel(tmp_path):
+    preparer, _ = fitted(random_matrix(1, samples=40).to_numpy())
+    preparer.save(files := PreparerFiles(tmp_path / "p.json", tmp_path / "p.tsv"))
+    assert len(preparer.panel.genes) == 80
+    assert MatrixPreparer.load(files).record(tmp_path) == preparer.record(tmp_path)

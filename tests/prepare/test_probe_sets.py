@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from genewinnow.cli.scoring import predict
 from genewinnow.config.chips import Chips
 from genewinnow.config.cohort import Source
 from genewinnow.data.load import load_cohort
 from genewinnow.errors import GenewinnowError
+from genewinnow.model.file import save_signature
+from genewinnow.model.signature import Signature
 from genewinnow.prepare.annotation import annotate
 from genewinnow.prepare.chips import frozen_rma
 from genewinnow.prepare.chips.sources import build_reference
 from genewinnow.prepare.kinds import fit_preparer, load_preparer
 from genewinnow.prepare.preparer import PreparerFiles, Work
-from genewinnow.search.model_file import save_signature
-from genewinnow.search.signature import Signature
 from support.chip_files import text_cdf, write_chips
+from support.scoring import predict
 
 AFFY = Path(__file__).parent / "affy"  # rma.R made these
 CHIPS = {

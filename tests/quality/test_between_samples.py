@@ -3,18 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 from genewinnow.config.chips import Chips
 from genewinnow.config.cohort import Source
 from genewinnow.data.load import load_cohort
 from genewinnow.formats.output import write_json, write_tsv
-from genewinnow.pipeline.jobs.quality_page import quality_page
 from genewinnow.prepare.kinds import fit_preparer
 from genewinnow.prepare.preparer import Work
-from genewinnow.quality.batches import outcome_p
 from genewinnow.quality.survey import survey
 from support.chip_cohort import random_matrix
+from support.scripts import script
 
 
 def surveyed(folder, table, clinical=None, kind="matrix"):
@@ -26,7 +24,7 @@ def surveyed(folder, table, clinical=None, kind="matrix"):
     cohort = load_cohort(Source(**source), folder / "cohort", folder / "cache")
     preparer = fit_preparer(cohort, list(table.columns), Chips(), Work(folder))
     features = preparer.transform(cohort.measurements, Work(folder))
-    return *survey(cohort, features, None), cohort, features
+    return *survey(cohort, features, cohort.annotation), cohort, features
 
 
 def reasons(samples):
@@ -43,12 +41,14 @@ def test_each_fault_of_a_matrix_is_named_at_the_top_of_the_page(tmp_path):
     expected = {"s0": "noise", "s1": "shifted by +3.0", "<b>$2$": "another tissue", "s3": "lacks 50%"}
     assert reasons(samples).keys() == expected.keys()
     assert all(words in reasons(samples)[sample] for sample, words in expected.items())
-    assert summary["batches"] == summary["warnings"] == []
+    assert summary["batches"] == []
 
     write_tsv(samples, tmp_path / "qc/samples.tsv")
     write_json(summary | {"annotation": None}, tmp_path / "qc/summary.json")
     names = ("report.html", "components.png", "distances.png", "relative_log_expression.png")
-    quality_page([], cohort, features, samples, summary, False, *(tmp_path / "qc" / name for name in names))
+    script("quality_page")(
+        cohort, features, samples, summary, False, *(tmp_path / "qc" / name for name in names)
+    )
     top = (tmp_path / "qc/report.html").read_text().split("Between samples")[0]
     assert "4 of 40 samples are outliers" in top
     assert "&lt;b&gt;$2$" in top
@@ -56,25 +56,19 @@ def test_each_fault_of_a_matrix_is_named_at_the_top_of_the_page(tmp_path):
 
 
 @pytest.mark.parametrize("confounded", [True, False])
-def test_a_batch_is_named_and_warned_of_if_it_goes_with_survival(tmp_path, confounded):
+def test_a_batch_is_named_and_corrected_if_it_goes_with_survival(tmp_path, confounded):
     table, second = random_matrix(2, samples=60, features=200), np.arange(60) % 2
     table += np.outer(np.random.default_rng(3).normal(0, 0.6, 200), second)
     years = 1 + np.arange(60) / 10 + 6 * second * confounded
     clinical = pd.DataFrame({"years": years, "died": 1, "Plate": second + 7, "grade": np.arange(60) // 2 % 3})
     samples, summary, *_ = surveyed(tmp_path, table, clinical)
     assert not samples["outlier"].any()
-    [note] = summary["batches"]
+    note, *corrected = summary["batches"]
     assert "of 30 and 30, which follow the column 'Plate'" in note
-    assert len(summary["warnings"]) == confounded
+    assert len(corrected) == confounded
     centred = table.to_numpy() - table.to_numpy().mean(axis=1, keepdims=True)
     variances = np.linalg.eigvalsh(centred.T @ centred)
     assert summary["variance_shares"][0] == pytest.approx(variances[-1] / variances.sum(), abs=1e-3)
-
-
-def test_the_p_of_two_classes_is_fishers():
-    groups, labels = pd.Series(list("a" * 10 + "b" * 10)), [1] * 8 + [0] * 2 + [1] * 3 + [0] * 7
-    found = outcome_p(groups, pd.DataFrame({"sample": range(20), "label": labels}))
-    assert found == pytest.approx(stats.fisher_exact([[8, 2], [3, 7]]).pvalue, abs=0.02)
 
 
 @pytest.mark.parametrize("samples", [2, 3, 6])

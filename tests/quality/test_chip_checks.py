@@ -10,8 +10,9 @@ from genewinnow.config.chips import Chips
 from genewinnow.config.cohort import Source
 from genewinnow.data.load import load_cohort
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.cel import read_cel
-from genewinnow.formats.cel_date import read_scan_date
+from genewinnow.formats.affymetrix.cel import read_cel
+from genewinnow.formats.affymetrix.cel_date import read_scan_date
+from genewinnow.model.signature import Signature
 from genewinnow.prepare.chips.normalise import normalise_batch
 from genewinnow.prepare.chips.quality import gather_quality, judge_chips, read_batches
 from genewinnow.prepare.chips.sources import build_reference
@@ -20,7 +21,6 @@ from genewinnow.prepare.preparer import Work
 from genewinnow.quality.inputs import flawed_inputs
 from genewinnow.quality.survey import survey
 from genewinnow.search.candidates import perfect_matches
-from genewinnow.search.signature import Signature
 from support.chip_files import text_cdf, write_chips
 
 SIDE = 64
@@ -48,7 +48,7 @@ def surveyed(folder, chips, layouts=None, **source):
     preparer = fit_preparer(cohort, training, rules.with_reference(reference.folder), Work(folder))
     normalise_batch(cohort.chips, reference, 1, folder / "batch", 1)
     features = preparer.transform(cohort.measurements, Work(folder))
-    samples, summary = survey(cohort, features, judged := judge_chips([folder / "batch"]))
+    samples, summary = survey(cohort, features, cohort.annotation, judged := judge_chips([folder / "batch"]))
     return preparer, samples.set_index("sample"), summary, judged.set_index("sample")
 
 
@@ -57,7 +57,7 @@ def warnings_of(preparer, formula, files, folder):
     preparer = preparer.select(model.inputs)
     [(_, batch)] = preparer.read(files, None)
     inputs = preparer.adapt(batch, "frozen", Work(folder), model.inputs)
-    return model.predict(inputs).set_index("sample")["warning"]
+    return model.predict_prepared(inputs).set_index("sample")["warning"]
 
 
 def test_planted_chips_are_outliers_and_stripes_are_not(tmp_path):
@@ -119,14 +119,13 @@ def test_real_chips_pass_and_a_scratch_outranks_stripes(tmp_path, real_data):
     assert [bool(found[name]) for name in new] == [False, True, True]
 
 
-def test_the_real_batch_is_named_and_goes_with_an_outcome(tmp_path, real_data):
+def test_the_real_batch_is_named(tmp_path, real_data):
     folder = real_data / "chips/hgfocus"
     outcome = {"clinical": str(folder / "pdata.txt"), "columns": {"label": "IVT"}, "poor_label": "NuGen"}
     _, samples, summary, _ = surveyed(tmp_path, folder, **outcome)
     assert not samples["outlier"].any()
     assert samples["cluster"].tolist() == ["1"] * 6 + ["2"] * 6
     assert "batch effect" in summary["batches"][0]
-    assert "(the scan date) goes with the outcome" in summary["warnings"][0]
 
 
 @pytest.mark.parametrize("version", ["v3", "calvin"])
@@ -142,3 +141,11 @@ def test_only_perfect_matches_are_kept():
         perfect_matches(probes.append(pd.Index(["B:0:0"])), types)
     with pytest.raises(GenewinnowError, match="for the probes of chips"):
         perfect_matches(pd.Index(["TP53"]), types)
+
+
+def test_a_dead_chip_among_two_real_groups_is_the_one_outlier(tmp_path, real_data):
+    files = sorted((real_data / "chips/hgfocus").glob("*.CEL.gz"))
+    chips = {file.name.removesuffix(".CEL.gz"): read_cel(file).intensities for file in files}
+    write_chips(tmp_path / "chips", chips | {"sample07": shuffled(chips["sample07"])})
+    samples = surveyed(tmp_path, tmp_path / "chips")[1]
+    assert list(samples.index[samples["outlier"] == 1]) == ["sample07"]

@@ -1,6 +1,5 @@
-"""Stores what the release makes of the two configs here. Run it where commit 0b32c41 is installed."""
+"""Stores what a release makes of the configs here: `python record.py COMMIT`, where that is installed."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -12,15 +11,11 @@ import pandas as pd
 
 HERE = Path(__file__).parent
 STORED = HERE / "stored"
+CONFIGS = {"0b32c41": ["chips", "matrix"], "e0185cd": ["chips", "cv", "counts", "studies"]}
 KEPT = [
-    *("model/*.json", "reference/*", "split/*.tsv", "winnow/pass*/counts.tsv", "winnow/kept.tsv"),
-    *(
-        "evaluate/predictions.tsv",
-        "evaluate/metrics.tsv",
-        "evaluate/repeats.tsv",
-        "evaluate/permutations.tsv",
-    ),
-    *("external/*/predictions.tsv", "la/*/triplets.tsv"),
+    *("model/*.json", "reference/*.npy", "reference/*.json", "split/*.tsv"),
+    *(f"evaluate/{name}" for name in ("verdict.json", "metrics.tsv", "predictions.tsv")),
+    *("external/*/metrics.tsv", "external/*/summary.json"),
 ]
 
 
@@ -41,38 +36,23 @@ def simulate_matrix(name, patients, seed):
     pd.DataFrame(clinical).to_csv(STORED / f"simulated_{name}_clinical.tsv", sep="\t", index=False)
 
 
-def contents(results):
-    """Each result file, with a table's columns or a JSON object's keys."""
-    found = {}
-    for file in sorted(file for file in results.rglob("*") if file.is_file()):
-        name = file.relative_to(results).as_posix()
-        if name.startswith(("logs/", "simulated/", "normalised/", "qc/masks", "qc/pictures")) or "/." in name:
-            continue
-        content = json.loads(file.read_text()) if file.suffix == ".json" else None
-        header = file.read_text().splitlines()[0].split("\t") if file.suffix == ".tsv" else []
-        found[name] = list(content) if isinstance(content, dict) else header
-    return found
-
-
-def record(name, folder):
+def record(name, folder, target):
     for file in STORED.glob("simulated_*.tsv"):
         shutil.copy(file, folder)
     command = [sys.executable, "-m", "genewinnow", "run", "--cores=2", "--configfile", HERE / f"{name}.yaml"]
     subprocess.run(command, cwd=folder, check=True)
-    results = folder / "results"
-    for file in (file for pattern in KEPT for file in results.glob(pattern)):
-        copy = STORED / name / file.relative_to(results)
+    results, more = folder / "results", ["evaluate/out_of_fold.tsv"] * (name == "cv")
+    for file in (file for pattern in KEPT + more for file in results.glob(pattern)):
+        copy = target / file.relative_to(results)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(file, copy)
-    lines = [f" {json.dumps(file)}: {json.dumps(names)}" for file, names in contents(results).items()]
-    (STORED / name / "contents.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     for chip in pd.read_csv(results / "cohort/chips.tsv", sep="\t").head(4).itertuples():
-        shutil.copy(folder / chip.file, STORED / name / f"{chip.sample}_{chip.chip_type}.CEL.gz")
+        shutil.copy(folder / chip.file, target / f"{chip.sample}_{chip.chip_type}.CEL.gz")
 
 
 if __name__ == "__main__":
     simulate_matrix("own", 80, 1)
     simulate_matrix("other", 30, 2)
-    for config in ("chips", "matrix"):
+    for config in CONFIGS[sys.argv[1]]:
         with TemporaryDirectory() as scratch:
-            record(config, Path(scratch))
+            record(config, Path(scratch), STORED / sys.argv[1] / config)

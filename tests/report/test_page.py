@@ -8,16 +8,17 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook, load_workbook
 
+from genewinnow.config.questions import questions
+from genewinnow.config.settings import read_settings
 from genewinnow.export.measured import as_measured
 from genewinnow.formats.output import read_json, read_tsv
-from genewinnow.report.provenance import without_passwords
+from genewinnow.model.file import load_model
+from genewinnow.model.signature import Signature
 from genewinnow.report.published import is_uppsala
-from genewinnow.report.results import Results
 from genewinnow.report.signature import input_remarks
 from genewinnow.report.supplement import write_sheet
-from genewinnow.search.model_file import load_signature
-from genewinnow.search.signature import Signature
-from support.workflow import run_workflow
+from genewinnow.wording import without_folders, without_passwords
+from support.workflow import CHECKOUT, run_workflow
 
 ALWAYS = {
     "verdict",
@@ -29,6 +30,9 @@ ALWAYS = {
     "quality",
     "methods",
     "provenance",
+    "genes",
+    "size",
+    "checklists",
 }
 
 
@@ -58,8 +62,9 @@ def test_the_demos_page(demo):
     )
     assert read_json(demo / "model/compact.json")["formula"] in page.text
     assert read_json(demo / "evaluate/verdict.json")["added_value"]["reason"] in page.text
+    assert str(demo.parent) not in page.text
     assert read_json(demo / "model/committee.json")["details"]["blend"] in page.text
-    assert as_measured(load_signature(demo / "model/compact.json")).split("\n")[0] in page.text
+    assert as_measured(load_model(demo / "model/compact.json")).split("\n")[0] in page.text
     assert all(f"At year {years}" in page.text for years in (3, 6))
     assert not any(words in page.text for words in ("Log-rank p", "log-rank p", "verification"))
     assert "nan" not in page.text.split()
@@ -70,8 +75,6 @@ def test_the_demos_figures_have_real_text_and_their_numbers(demo):
     for name in ("roc", "decision_curve", "cox", "nomogram", "risk_scores", "curves/compact_held_out"):
         assert ">Simulated data</text>" in (demo / f"evaluate/{name}.svg").read_text(encoding="utf-8")
         assert len(read_tsv(demo / f"evaluate/{name}.tsv")) > 1
-    score, verdict = read_tsv(demo / "evaluate/cox.tsv").iloc[0], read_json(demo / "evaluate/verdict.json")
-    assert (score["p"], score["alone_p"]) == (verdict["added_value"]["p"], verdict["p"])
     stored = pd.read_excel(demo / "tables.xlsx", "metrics")["value"]
     assert np.allclose(stored, read_tsv(demo / "evaluate/metrics.tsv")["value"], equal_nan=True)
 
@@ -93,6 +96,7 @@ def test_a_tiny_two_class_cohort_with_awkward_names_and_every_option(tmp_path):
     }
     config = {
         "outdir": "it's out",
+        "design": "split",
         "cohort": cohort,
         "gp": {"grid": [32, 32], "tile": 16, "generations": 2, "passes": [{"runs": 2, "top": 6}]},
         "evaluate": {
@@ -105,7 +109,7 @@ def test_a_tiny_two_class_cohort_with_awkward_names_and_every_option(tmp_path):
     }
     terminal = run_workflow(tmp_path, config)
     page = Page(tmp_path / "it's out" / "report.html")
-    assert set(page.sections) == ALWAYS | {"external", "resampling", "association"}
+    assert set(page.sections) == ALWAYS | {"external", "resampling", "association", "given"}
     assert not page.tags & {"script", "u"}
     assert all(name in page.text for name in ("<script>", "m &lt; n.csv", "<u>site"))
     assert "validates nothing" in terminal
@@ -134,14 +138,6 @@ def test_uppsala_is_known_by_its_outcomes(real_data):
     assert not is_uppsala(split.assign(event=1 - split["event"]), None)
 
 
-def test_files_left_by_an_earlier_config_are_not_shown(tmp_path):
-    (tmp_path / "la/old").mkdir(parents=True)
-    (tmp_path / "la/old/summary.json").touch()
-    assert Results(tmp_path, [tmp_path / "la/new/summary.json"]).matching("la/*/summary.json") == [
-        "la/new/summary.json"
-    ]
-
-
 def test_a_login_is_kept_off_the_page():
     assert without_passwords("mirror: https://me:secret@host/geo") == "mirror: https://host/geo"
 
@@ -156,12 +152,22 @@ def test_names_stay_text_in_a_sheet(tmp_path):
     assert [cell.value for cell in sheet["B"][1:]] == [1.5, None, "inf", 2, 3]
 
 
-def test_mismatch_probes_and_inputs_with_no_gene_are_named(tmp_path):
-    (tmp_path / "features").mkdir()
-    (tmp_path / "features/annotation.tsv").write_text(
-        "feature\tprobe_type\tgene\na\tpm\tA\nb\tmm\tB\nc\tpm\t\n"
-    )
+def test_mismatch_probes_and_inputs_with_no_gene_are_named():
+    annotation = pd.DataFrame({"probe_type": ["pm", "mm", "pm"], "gene": ["A", "B", None]}, list("abc"))
     models = {"odd": Signature("odd", ["[a] + [b] + [c] + [d]"]), "plain": Signature("plain", ["[a]"])}
-    remarks = input_remarks(Results(tmp_path, []), models)
+    remarks = input_remarks(annotation, models)
     assert [remark.split(": ")[1] for remark in remarks["odd"]] == ["b.", "c and d."]
     assert remarks["plain"] == []
+
+
+def test_a_page_names_files_without_their_folders():
+    page = "<code>/home/a &amp; b/x.tsv</code> https://host/data/y base64,AB/data/CD file:///data/mirror"
+    found = without_folders(page, {"matrix": "/home/a & b/x.tsv"}, ["file:///data/mirror"])
+    assert found == "<code>x.tsv</code> https://host/data/y base64,AB/data/CD mirror"
+
+
+def test_each_questions_figure_has_a_caption_for_snakemakes_report():
+    figures = [name for question in questions(read_settings({})) for name in question.figures]
+    assert {f"{name}.rst" for name in figures} <= {
+        file.name for file in (CHECKOUT / "workflow/report").iterdir()
+    }

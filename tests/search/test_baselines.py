@@ -14,12 +14,12 @@ from sksurv.metrics import concordance_index_censored
 from sksurv.util import Surv
 
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.outcome import Outcome
+from genewinnow.model.curve import inner_folds
 from genewinnow.search.baselines import penalised, solver, training
+from genewinnow.search.baselines.fitting import fit_baselines
 from genewinnow.search.baselines.random_signatures import random_scores
-from genewinnow.search.baselines.rivals import fit_baselines
-from genewinnow.search.curve import inner_folds
 from genewinnow.search.objective import Objective
+from genewinnow.stats.outcome import Outcome
 from support.survival_cohorts import cohort
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -154,7 +154,7 @@ def test_held_out_patients_shape_no_baseline():
         Outcome.classes([1, 0]),
         Outcome.classes([1, 1, 0, 0]),
         Outcome.classes([1, 0, 0, 0]),
-        replace(Outcome.classes([1, 1, 0, 0]), study=np.array([0, 0, 1, 1])),
+        replace(Outcome.classes([1, 1, 0, 0]), stratum=np.array([0, 0, 1, 1])),
         Outcome.survival([1, 2, 3, 4], [0, 1, 0, 0]),
         Outcome.survival([1, 2, 3, 4], [0, 0, 0, 1]),
         Outcome.survival([2, 2, 2, 2], [1, 1, 1, 1]),

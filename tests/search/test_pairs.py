@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from genewinnow.backends import Cpu
-from genewinnow.data.outcome import Outcome
 from genewinnow.search.objective import Objective
 from genewinnow.search.pairs import interacting_pairs
+from genewinnow.stats.outcome import Outcome
 from support.planted import as_matrix, survival
 
 

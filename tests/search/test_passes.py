@@ -6,13 +6,13 @@ import pytest
 
 from genewinnow.backends import Cpu
 from genewinnow.config.parameters import Parameters
-from genewinnow.config.search import PAPER_BUDGET, Gp, ModelRules, Pass, Plan
-from genewinnow.data.outcome import Outcome
+from genewinnow.config.search import PAPER_BUDGET, Gp, Models, Pass, Plan
 from genewinnow.errors import GenewinnowError
 from genewinnow.search.objective import Objective
 from genewinnow.search.passes import NothingKeptError, count_uses, evolve, kept_features
 from genewinnow.search.search import search
 from genewinnow.search.stages import Stage
+from genewinnow.stats.outcome import Outcome
 from support.planted import as_matrix, shifted
 
 WINNERS = pd.DataFrame(
@@ -49,7 +49,7 @@ def test_rates_must_sum_to_one():
 def test_three_passes_recover_planted_features():
     values, poor = shifted(features=2000, patients=90, planted=4, shift=1.6)
     passes = (Pass(runs=3, min_uses=2), Pass(runs=2, top=20), Pass(runs=2, top=6))
-    plan = Plan(Parameters(grid=(128, 128), tile=32), passes, ModelRules(), seed=1)
+    plan = Plan(Parameters(grid=(128, 128), tile=32), passes, Models(), seed=1)
     usage = search(as_matrix(values), Objective(Outcome.classes(poor)), plan, Cpu(), ["paper"], []).usage
     assert len(usage) == 3
     assert len(set(kept_features(usage[-1])) & {"g0", "g1", "g2", "g3"}) >= 3

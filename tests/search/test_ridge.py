@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from genewinnow.data.outcome import Outcome
 from genewinnow.search.objective import Objective
 from genewinnow.search.ridge import DENSE_VARIANCE, fit_ridge
 from genewinnow.search.screen import Screen
+from genewinnow.stats.outcome import Outcome
 from support.planted import as_matrix, shifted, survival
 
 

@@ -10,9 +10,8 @@ from sklearn.metrics import roc_auc_score
 
 from genewinnow.backends import Cpu
 from genewinnow.config.parameters import Parameters
-from genewinnow.config.search import MODEL_NAMES, Budget, Gp, ModelRules, Pass, Plan
+from genewinnow.config.search import MODEL_NAMES, Budget, Gp, Models, Pass, Plan
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.outcome import Outcome
 from genewinnow.search import committee
 from genewinnow.search.committee import general_members
 from genewinnow.search.objective import Objective
@@ -20,11 +19,12 @@ from genewinnow.search.paper import paper_model
 from genewinnow.search.passes import NothingKeptError
 from genewinnow.search.search import quick_search, search
 from genewinnow.search.sizing import FITTED_PASSES, QUICK_BUDGET, fitted_budget
+from genewinnow.stats.outcome import Outcome
 from support.planted import as_matrix, interacting, shifted, survival
 
 PASSES = (Pass(runs=2, min_uses=2), Pass(runs=2, top=8))
-SMALL = Plan(Parameters(grid=(128, 128), tile=32), PASSES, ModelRules(), seed=1)
-QUICK = Plan.of(Gp(), QUICK_BUDGET, ModelRules(), seed=1)
+SMALL = Plan(Parameters(grid=(128, 128), tile=32), PASSES, Models(), seed=1)
+QUICK = Plan.of(Gp(), QUICK_BUDGET, Models(), seed=1)
 BLENDED = ["committee", "compact"]
 TRAIN = 100
 
@@ -129,7 +129,7 @@ def test_an_adjusted_search_passes_over_genes_that_mirror_the_clinic():
     values[:20] += 2 * grade
     outcome, plan = (
         survival(1.2 * grade[0] + 0.6 * values[50]),
-        replace(QUICK, models=ModelRules(compact_inputs=1)),
+        replace(QUICK, models=Models(compact_inputs=1)),
     )
 
     def chosen(covariates):
@@ -164,9 +164,9 @@ def test_a_gene_that_only_marks_the_deadlier_study_is_passed_over():
     values[0] += 4 * (study - 0.5)
     pooled, plan = (
         survival(2.5 * study + 0.6 * values[50]),
-        replace(QUICK, models=ModelRules(compact_inputs=1)),
+        replace(QUICK, models=Models(compact_inputs=1)),
     )
-    for outcome, expected in ((pooled, "g0"), (replace(pooled, study=study), "g50")):
+    for outcome, expected in ((pooled, "g0"), (replace(pooled, stratum=study), "g50")):
         models = quick_search(as_matrix(values), Objective(outcome), plan, Cpu(), ["compact"])
         assert models["compact"].inputs == [expected]
 
@@ -188,7 +188,7 @@ def test_specialists_evolve_under_the_users_settings(monkeypatch):
     seen, evolve = [], committee.evolve
     monkeypatch.setattr(committee, "evolve", lambda *given: seen.append(given[2]) or evolve(*given))
     values, poor = interacting(20, 60)
-    plan = Plan.of(Gp(deme=5, tournament=2), QUICK_BUDGET, ModelRules(), seed=1)
+    plan = Plan.of(Gp(deme=5, tournament=2), QUICK_BUDGET, Models(), seed=1)
     quick_search(as_matrix(values), Objective(Outcome.classes(poor)), plan, Cpu(), BLENDED, [("g0", "g1")])
     assert [(parameters.deme, parameters.tournament) for parameters in seen] == [(5, 2)]
 
@@ -211,7 +211,7 @@ DEGENERATE = {
     "one time": Objective(Outcome.survival(np.ones(24), np.arange(24) % 2)),
     "ties and no censoring": Objective(Outcome.survival(np.arange(24) % 3, np.ones(24))),
     "a study of one class and a study of one patient": Objective(
-        replace(Outcome.classes([1, 0, 1, 0, 0, 0, 1]), study=np.array([0, 0, 0, 0, 1, 1, 2]))
+        replace(Outcome.classes([1, 0, 1, 0, 0, 0, 1]), stratum=np.array([0, 0, 0, 0, 1, 1, 2]))
     ),
     "a clinical column that tells all": Objective.of(
         Outcome.classes(np.arange(24) % 2), "labels", np.arange(24.0)[None] % 2

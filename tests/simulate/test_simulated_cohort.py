@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.cel import read_cel
+from genewinnow.formats.affymetrix.cel import read_cel
+from genewinnow.formats.geo.soft import read_family
 from genewinnow.formats.output import read_json
-from genewinnow.formats.soft import read_family
 from genewinnow.simulate.design import draw_design
 from genewinnow.simulate.planted import Flaw, plant_probes
 from support.simulated import simulate_cohort

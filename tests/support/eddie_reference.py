@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from genewinnow.studies.eddie.trees import INDICATORS, Tree
+from genewinnow.papers.eddie.trees import INDICATORS, Tree
 from support.random_reference import Random, subkey
 
 COMPARE = {">": operator.gt, "<": operator.lt, "=": operator.eq}

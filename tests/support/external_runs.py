@@ -1,6 +1,5 @@
 """The jobs that take a formula from a cohort to an external one, in one process."""
 
-import inspect
 from dataclasses import replace
 from types import SimpleNamespace
 from unittest import mock
@@ -11,17 +10,22 @@ import pandas as pd
 from genewinnow.config.chips import Chips
 from genewinnow.config.cohort import Source
 from genewinnow.config.evaluate import Limits
+from genewinnow.config.given import CENTRED
+from genewinnow.config.method import Method
 from genewinnow.config.search import Learning
-from genewinnow.data.study_downloads import download_study
-from genewinnow.formats.output import write_tsv
-from genewinnow.pipeline.jobs.external import evaluate_external
-from genewinnow.pipeline.jobs.final_fold import FinalFold
-from genewinnow.pipeline.jobs.read_external import read_external
-from genewinnow.prepare.kinds import fit_preparer
+from genewinnow.config.settings import read_settings
+from genewinnow.data.geo.studies import download_study
+from genewinnow.formats.output import atomic, write_tsv
+from genewinnow.genes.hgnc import GeneTable
+from genewinnow.pipeline.external import about_external
+from genewinnow.prepare.cohorts.study import read_study
+from genewinnow.prepare.kinds import fit_preparer, load_preparer
 from genewinnow.prepare.preparer import PreparerFiles, Work
-from genewinnow.prepare.study import read_study
-from genewinnow.search.given import given_model
-from genewinnow.search.model_file import save_signature
+from genewinnow.training.given import given_model
+from genewinnow.training.prepared import Fold, Prepared
+from genewinnow.training.setup import Setup
+from genewinnow.training.train import Trained
+from genewinnow.validation.external import Outsiders, compare_cohorts, validate
 
 
 def outcomes(samples, folder, hazards=0.0, **columns):
@@ -52,31 +56,37 @@ def trained_on(cohort, genes, folder, training):
     preparer = fit_preparer(cohort, list(training), Chips(), work)
     preparer.save(files := PreparerFiles(folder / "preparation.json", folder / "training.tsv"))
     features = preparer.transform(cohort.measurements, work)
-    final = FinalFold(
-        cohort, split, features, None, Learning(objective="survival", adjust=False, clinical=[]), 1
-    )
-    return SimpleNamespace(folder=folder, final=final, fitted=preparer, preparer=files, genes=genes)
+    setup = Setup(cohort, Method(learning=Learning(objective="survival")), None, work)
+    data = replace(Prepared.of(setup, Fold(split, 1), features), preparer=load_preparer(files))
+    final = SimpleNamespace(cohort=cohort, split=split, features=features)
+    return SimpleNamespace(folder=folder, final=final, fitted=preparer, setup=setup, data=data, genes=genes)
 
 
 def evaluate(run, cohort, formula, scale="auto", study=None, **formulas):
-    """Returns the external cohort's folder. `formula` is that of the headline model, `mine`."""
-    training, out, source = run.final.prepared.training, run.folder / "external/other", Source(**cohort)
+    """Returns the external cohort's folder. `formula` is that of the headline model, `compact`."""
+    out, rules = run.folder / "external/other", {"cohort": cohort, "scale": scale}
+    settings = read_settings({"models": {"compact_inputs": 2}, "evaluate": {"external": {"other": rules}}})
+    rules = settings.evaluate.external["other"].model_copy(update={"study": study})
+    settings.evaluate.external["other"] = rules
     models = {
-        run.folder / f"model/{name}.json": given_model(name, text, training.features, training.outcome)
-        for name, text in ({"mine": formula} | formulas).items()
+        name: replace(given_model(name, f"{CENTRED} {text}", run.data), preparer=run.fitted)
+        for name, text in ({"compact": formula} | formulas).items()
     }
-    for path, model in models.items():
-        save_signature(replace(model, preparer=run.fitted), path)
-    known = (
-        vars(run) | vars(run.final) | {"external": "other", "source": source, "scale": scale, "study": study}
-    )
-    known |= {"downloads": download_study(source, run.folder / "cache"), "limits": Limits(), "is_cv": True}
-    known |= {"folder": out / "cohort", "threads": 1, "models": list(models), "headline": "mine", "size": 2}
-    known |= {"inner_scores": pd.DataFrame({"mine": np.zeros(len(training.outcome))}), "horizons": [6]}
-    known |= {"simulated": True, "summary": out / "summary.json", "figure": [], "calibration_figure": []}
-    with mock.patch(
-        "genewinnow.evaluate.assess.compare_groups", return_value={}
-    ):  # slow, and tested elsewhere
-        for job in (read_external, evaluate_external):
-            job(**{name: known.get(name, out / f"{name}.tsv") for name in inspect.signature(job).parameters})
+    for name, model in models.items():
+        model.save(run.folder / f"model/{name}.json")
+    trained = Trained(run.data, models, {"compact": np.zeros(len(run.data.outcome))}, [])
+    with (
+        about_external("other"),
+        mock.patch("genewinnow.validation.evidence.metrics.compare_groups", dict_of),
+    ):
+        with atomic(out / "cohort") as partial:
+            theirs = read_study(rules.cohort, download_study(rules.cohort, run.folder / "cache"), partial, 1)
+            compare_cohorts("other", theirs, run.setup, run.data, run.genes, rules, Limits()).save(partial)
+        theirs = Outsiders.open(out / "cohort", run.genes, GeneTable())
+        validate("other", theirs, trained, settings, run.setup.work).write_parts(out)
     return out
+
+
+def dict_of(*_):
+    """Stands in for the comparison of risk groups, which is slow, and tested elsewhere."""
+    return {}

@@ -1,15 +1,14 @@
-"""A fold's job in this process."""
+"""A fold in this process."""
 
-from genewinnow.data.cohort import Cohort
-from genewinnow.pipeline.jobs.new_fold import NewFold
+from genewinnow.config.evaluate import CrossValidation
+from genewinnow.prepare.preparer import Work
+from genewinnow.training.setup import Setup
+from genewinnow.validation.folds.cross_validation import cv_folds
 
 
-def new_fold(folder, settings, threads=1, **more):
-    known = {
-        "reference": None,
-        "candidates": None,
-        "layouts": {},
-        "chips": settings.chips,
-        "learning": settings.learning,
-    }
-    return NewFold(Cohort.under(folder), **known | more, device="cpu", threads=threads)
+def setup_of(cohort, settings, folder, layouts=None):
+    return Setup(cohort, settings.method, None, Work(folder, 1, layouts or {}))
+
+
+def folds_of(split, own=None, **rules):
+    return cv_folds(split, CrossValidation(**rules), own, "survival", 1)

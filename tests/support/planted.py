@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.outcome import Outcome
+from genewinnow.stats.outcome import Outcome
 
 
 def shifted(features, patients, planted=0, shift=0.0, seed=0):

@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from genewinnow.association.variables import Variables
-from genewinnow.data.cohort import Cohort
+from genewinnow.data.cohort import Cohort, StoredCohort
 from genewinnow.data.files import MatrixFiles
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.matrix import id_key
+from genewinnow.formats.matrices.reader import id_key
 from genewinnow.formats.output import read_tsv
-from genewinnow.formats.tables import find_column, listed, mask_missing, read_table
+from genewinnow.formats.tables.reader import find_column, listed, mask_missing, read_table
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Source:
 
 
 def open_results(
-    cohort: Cohort, features: MatrixFiles | None, annotation: Path | None, split: Path | None
+    cohort: StoredCohort, features: MatrixFiles | None, annotation: Path | None, split: Path | None
 ) -> Source:
     """A matrix is read as it was given, with its gaps; other data are read as their prepared `features`."""
     matrix = FeatureMatrix.open(features or cohort.files.expression)

@@ -3,6 +3,9 @@
 import numpy as np
 from scipy import special, stats
 
+from genewinnow.stats.kaplan_meier import KaplanMeier
+from genewinnow.stats.outcome import Outcome
+
 
 def mean_ranks(values: np.ndarray) -> np.ndarray:
     """Ranks from 1 along the last axis, ties at their mean. What is not finite is missing: NaN."""
@@ -16,7 +19,7 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     return special.ndtri(ranks / (np.isfinite(ranks).sum(axis=-1, keepdims=True) + 1))
 
 
-def survival_values(time: np.ndarray, event: np.ndarray) -> np.ndarray:
+def survival_values(time: np.ndarray, event: np.ndarray, entry: np.ndarray | None = None) -> np.ndarray:
     """Each patient's estimated place in the distribution of survival; higher is longer (Wu et al., 2008).
 
     A censored patient's event lies anywhere in what is left of the Kaplan-Meier curve, so half is taken.
@@ -25,6 +28,6 @@ def survival_values(time: np.ndarray, event: np.ndarray) -> np.ndarray:
     known = np.isfinite(time) & np.isfinite(event)
     if known.any():
         censored = event[known] == 0
-        curve = stats.ecdf(stats.CensoredData.right_censored(time[known], censored)).sf
-        values[known] = 1 - curve.evaluate(time[known]) / np.where(censored, 2, 1)
+        curve = KaplanMeier(Outcome.survival(time, event == 1, entry)[known])
+        values[known] = 1 - curve.at(time[known]) / np.where(censored, 2, 1)
     return values

@@ -12,7 +12,7 @@ from genewinnow.association.transform import normal_scores, survival_values
 from genewinnow.config.association import SURVIVAL
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.tables import find_column, to_numbers
+from genewinnow.formats.tables.reader import find_column, to_numbers
 
 VALUES_AT_ONCE = 1 << 20
 MAX_NAMES_TO_SUGGEST_FROM = 100_000
@@ -62,7 +62,10 @@ class Variables:
         for place in np.flatnonzero(~is_feature):
             if members[place] == len(self.names) - 1:
                 time, event = (self._numbers(name).reindex(samples).to_numpy() for name in ("time", "event"))
-                values[place] = survival_values(time, event)
+                entry = (
+                    self._numbers("entry").reindex(samples).to_numpy() if "entry" in self.clinical else None
+                )
+                values[place] = survival_values(time, event, entry)
             else:
                 values[place] = self._numbers(self.names[members[place]]).reindex(samples)
         return values

@@ -15,6 +15,7 @@ COMMANDS = {
     "check": "validate a config and its inputs, and estimate the work",
     "run": "run the workflow; takes Snakemake's arguments",
     "predict": "score new chips or a matrix with a saved model",
+    "validate": "judge a saved model on another cohort, with no run",
     "export": "write a saved model as stand-alone Python, R or a workbook",
     "drawla": "plot one Liquid Association triplet",
     "assemble": "draw the self-assembly of one tile genome",

@@ -10,11 +10,11 @@ from genewinnow.backends import Cpu
 from genewinnow.errors import GenewinnowError
 from genewinnow.figures import save_figure
 from genewinnow.formats.shapes import crop, parse_shape, shape_name
-from genewinnow.studies.tiles.drawing import as_figure, as_text
-from genewinnow.studies.tiles.engine import DETERMINISTIC, VERDICTS, assemble
-from genewinnow.studies.tiles.hashing import invariant_hash, plain_hash
-from genewinnow.studies.tiles.similarity import differences, similarity
-from genewinnow.studies.tiles.spaces import genome_text, parse_genome
+from genewinnow.papers.tiles.drawing import as_figure, as_text
+from genewinnow.papers.tiles.engine import DETERMINISTIC, VERDICTS, assemble
+from genewinnow.papers.tiles.hashing import invariant_hash, plain_hash
+from genewinnow.papers.tiles.similarity import differences, similarity
+from genewinnow.papers.tiles.spaces import genome_text, parse_genome
 
 REMARKS = (
     "it reaches the edge of the grid",

@@ -20,10 +20,11 @@ from genewinnow.cli.run import snakemake_command
 from genewinnow.config.cohort import SOURCES
 from genewinnow.config.settings import Settings, read_settings
 from genewinnow.errors import GenewinnowError
+from genewinnow.pipeline.outdated import require_own_models
+from genewinnow.pipeline.unnamed_config import DEFAULT_CONFIG
 from genewinnow.search.gp.engine import DEVICE_CHECK
 
-DEFAULT_CONFIG = Path("config/config.yaml")
-STUDIES = ("lgp", "eddie", "tiles", "fujiyama")
+PAPERS = ("lgp", "eddie", "tiles", "fujiyama")
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -40,8 +41,9 @@ def main(arguments: Sequence[str]) -> int:
     settings = read_settings(config)
     print(f"Config: {', '.join(map(str, files))} is valid.")
 
-    targets, size = [study for study in STUDIES if study in config], None
+    targets, size = [paper for paper in PAPERS if paper in config], None
     if settings.cohorts or any(getattr(settings.cohort, key) for key in SOURCES) or not targets:
+        require_own_models(settings)
         size = check_cohort(settings, options.cores)
         chips = f", {size.chips:,} chips" if size.chips else ""
         print(f"Cohort: {size.samples:,} samples{chips}, {size.inputs:,} features.")

@@ -22,7 +22,7 @@ from genewinnow.search.gp.engine import Engine
 ENGINES = (
     "search.gp",
     "search.triplets",
-    *(f"studies.{name}" for name in ("lgp", "eddie", "tiles", "fujiyama")),
+    *(f"papers.{name}" for name in ("lgp", "eddie", "tiles", "fujiyama")),
 )
 PAPER, PAPER_SHAPE, PAPER_RUNS = Parameters(), (1_013_888, 91), 201
 TIMED_GPU_RUNS = 20

@@ -11,7 +11,7 @@ from genewinnow.association.plots import draw_profile, draw_triplet
 from genewinnow.association.source import Source, open_matrix, open_results
 from genewinnow.association.table import profile_table
 from genewinnow.config.association import ROLES
-from genewinnow.data.cohort import Cohort
+from genewinnow.data.cohort import StoredCohort
 from genewinnow.errors import GenewinnowError
 from genewinnow.figures import save_figure
 from genewinnow.pipeline.association import scanned_files
@@ -59,7 +59,7 @@ def _open(options: argparse.Namespace) -> Source:
     files = scanned_files(
         options.data, options.patients == "training" and (options.data / "split/split.tsv").exists()
     )
-    return open_results(Cohort(files.pop("cohort")), **files)
+    return open_results(StoredCohort(files.pop("cohort")), **files)
 
 
 def _parser() -> argparse.ArgumentParser:

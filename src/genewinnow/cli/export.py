@@ -1,4 +1,4 @@
-"""Write a saved model as a scorer that needs no genewinnow: a Python module, an R script or a workbook."""
+"""Write a saved model as a scorer that needs no genewinnow: Python, R, a workbook or a web page."""
 
 import argparse
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from genewinnow.errors import GenewinnowError, errors_about
 def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="genewinnow export", description=__doc__)
     parser.add_argument("model", metavar="MODEL", type=Path, help="such as results/run/model/compact.json")
-    parser.add_argument("--to", type=str.lower, choices=("python", "r", "xlsx"), required=True)
+    parser.add_argument("--to", type=str.lower, choices=("python", "r", "xlsx", "html"), required=True)
     parser.add_argument("--output", metavar="FILE", type=Path, required=True, help="the file to write")
     reference = "for chips: the run's folder `reference`, if it is not beside the model's folder"
     parser.add_argument("--reference", metavar="FOLDER", type=Path, help=reference)
@@ -25,10 +25,11 @@ def main(arguments: Sequence[str]) -> int:
     from genewinnow.export.scripts import script
     from genewinnow.export.workbook import write_workbook
     from genewinnow.formats.output import write_text
-    from genewinnow.search.model_file import load_signature
-    from genewinnow.search.on_study import on_study
+    from genewinnow.model.file import load_model
+    from genewinnow.model.on_study import on_study
 
-    signature = on_study(load_signature(options.model, options.reference), options.study)
+    signature = on_study(load_model(options.model, options.reference), options.study)
+    signature.require_risk("`export`")
     if options.output.is_dir() or options.output.resolve() == options.model.resolve():
         raise GenewinnowError(f"--output {options.output} is a folder or the model itself. Name a new file.")
     with errors_about(f"{options.model} cannot be exported"):

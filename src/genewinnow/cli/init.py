@@ -14,19 +14,25 @@ from genewinnow.cli.project.limits import fitting_horizon, fitting_limit
 from genewinnow.cli.project.proposal import Proposal, describe, propose
 from genewinnow.config.cohort import SOURCES, Source
 from genewinnow.config.settings import read_settings
-from genewinnow.data.acquire import count_tables, fetch_description, lacks_values, read_series, require_values
-from genewinnow.data.clinical import patient_ids, read_clinical
+from genewinnow.data.clinical.table import patient_ids, read_clinical
+from genewinnow.data.geo.acquire import (
+    count_tables,
+    fetch_description,
+    lacks_values,
+    read_series,
+    require_values,
+)
 from genewinnow.data.geo.download import is_url
+from genewinnow.data.geo.patients import join_series, series_tables
 from genewinnow.data.geo.series import cel_name
-from genewinnow.data.overview import overview, with_outcome
-from genewinnow.data.own_files import cohort_files
-from genewinnow.data.patients import Patients, choose_samples
-from genewinnow.data.series_patients import join_series, series_tables
-from genewinnow.data.sources import own_series_matrix, read_given
+from genewinnow.data.overview import overview
+from genewinnow.data.samples.patients import Patients, choose_samples, with_outcome
+from genewinnow.data.sources.own_files import cohort_files
+from genewinnow.data.sources.reader import own_series_matrix, read_given
 from genewinnow.errors import GenewinnowError
+from genewinnow.formats.geo.soft import Series
 from genewinnow.formats.output import write_text
-from genewinnow.formats.soft import Series
-from genewinnow.formats.tables import listed, mask_missing
+from genewinnow.formats.tables.reader import listed, mask_missing
 from genewinnow.paths import PACKAGE, ROOT
 
 PATH_KEYS = ("mirror", "chips", "matrix", "counts", "cbioportal", "clinical")
@@ -53,7 +59,7 @@ def main(arguments: Sequence[str]) -> int:
     guide = ROOT / "config" / "README.md"
     if guide.exists() and not config.with_name(guide.name).exists():
         write_text(guide.read_text(encoding="utf-8"), config.with_name(guide.name))
-    print(*proposal.notes, *(f"CHECK: {doubt}" for doubt in proposal.doubts), sep="\n")
+    print(*proposal.notes, *(f"CHECK: {question}" for question in proposal.questions), sep="\n")
     print(f"Wrote {config}. Read it, then run `genewinnow check` in {folder.resolve()}.")
     return 0
 
@@ -108,7 +114,7 @@ def _look(cohort: Source, cache: Path) -> tuple[Proposal, Joiner | None]:
         if not own:
             raise
         proposal = _best_proposal(own)  # a setting may yet mend it
-        proposal.doubts.append(str(error))
+        proposal.questions.append(str(error))
         return proposal, partial(_table_alone, own[0])
     proposal = _best_proposal([] if given.table is None else [given.table], given.names)
     proposal.columns |= given.roles
@@ -129,12 +135,14 @@ def _offer_counts(proposal: Proposal, series: Series, cohort: Source) -> None:
     if cohort.geo and lacks_values(series) and (counts := count_tables(series)):
         proposal.settings["supplement"] = counts[0]
         others = f" Others: {listed(counts[1:])}." * (len(counts) > 1)
-        proposal.doubts.append(f"The series matrix is empty. Is {counts[0]} its table of raw counts?{others}")
+        proposal.questions.append(
+            f"The series matrix is empty. Is {counts[0]} its table of raw counts?{others}"
+        )
     elif not any(map(cel_name, series.samples, series.samples.values())):
         try:
             require_values(series, cohort)
         except GenewinnowError as error:
-            proposal.doubts.append(str(error))
+            proposal.questions.append(str(error))
 
 
 def _table_alone(table: pd.DataFrame, cohort: Source) -> Patients:
@@ -146,15 +154,15 @@ def _try_out(proposal: Proposal, join: Joiner, source: dict[str, str]) -> dict[s
     try:
         patients = join(Source.model_validate(source | proposal.settings | {"columns": proposal.columns}))
     except GenewinnowError as error:
-        proposal.doubts.append(str(error))
+        proposal.questions.append(str(error))
         return {}
-    proposal.doubts += patients.remarks.doubts + patients.remarks.warnings
+    proposal.questions += patients.remarks.errors + patients.remarks.warnings
     if not (clinical := patients.clinical):
         return {}
     samples = patients.samples.values()
     for name in [name for name in proposal.clinical if name in clinical.faults]:
         proposal.clinical.remove(name)
-        proposal.doubts.append(f"{clinical.faults[name]} Then add the column to evaluate.clinical.")
+        proposal.questions.append(f"{clinical.faults[name]} Then add the column to evaluate.clinical.")
     proposal.notes[:0] = overview(clinical.table, samples, patients.left_out, clinical.class_names)
     known = with_outcome(clinical.table, samples)
     if "time" not in known or known.empty:

@@ -37,8 +37,8 @@ class MatrixRules(Section):
 
     log2: Literal["auto"] | bool = key(
         "auto",
-        "Whether to take logarithms. `auto` does if the 99th percentile exceeds 50 and the lower quartile"
-        " is not negative.",
+        "Whether to take logarithms. `auto` does if 1% of the values above 1 exceed 50 and the lower quartile"
+        " is not negative, and corrects counts or log2(count + 1) for depth.",
     )
     max_missing: Share = key(
         0.5, "A feature that is missing in a larger share of the training samples is left out."

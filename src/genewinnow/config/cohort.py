@@ -54,6 +54,12 @@ class Columns(Section):
         "The date that time is counted from, such as that of diagnosis. `time` and `follow_up` are then "
         "dates.",
     )
+    entry: Text | None = key(
+        None,
+        "For patients who came under observation late: when they did, as a time or date like `time`. `none` "
+        "says that no column is one.",
+    )
+    treatment: Text | None = key(None, "The treatment, to ask who benefits from it. See docs/treatment.md.")
     patient: Text | None = key(
         None,
         "The patient, in a table with a row for each sample. One sample of each is kept. TCGA's barcodes "
@@ -64,10 +70,17 @@ class Columns(Section):
         "The kind of sample. Normal tissue is left out, and a primary tumour goes before a patient's other "
         "samples.",
     )
+    batch: Text = key(
+        "auto",
+        "The batch or centre, within which patients are compared. `auto` finds a technical column, or a "
+        "barcode's site, that goes with the outcome; `none` takes none.",
+    )
 
     @property
     def named(self) -> dict[str, str]:
-        return self.model_dump(exclude_none=True)
+        """The roles that name a column."""
+        keywords = {"batch": ("auto", "none"), "entry": ("none",)}
+        return {role: name for role, name in self if name and name not in keywords.get(role, ())}
 
 
 class Layout(Section):
@@ -128,24 +141,42 @@ class Source(Section):
         {},
         "Columns of the clinical table. A name matches whatever its case and spacing, or by a unique prefix.",
     )
-    exclude: Names = key([], "Samples or patients to leave out of everything, by their names in either file.")
+    exclude: Names = key(
+        [], "Samples or patients to leave out of everything: their names in either table, or a file of names."
+    )
+    subset: dict[Text, Values] = key(
+        {}, "Only the patients with this value, or one of a list, in each column, as in `{er: Positive}`."
+    )
     id_pattern: Text | None = key(
         None,
         "A regular expression whose first group picks the patient's id out of `columns.sample`, as from a"
         " GEO title.",
     )
-    time_unit: Literal["years", "months", "weeks", "days"] = key("years", "The unit of `columns.time`.")
+    time_unit: Literal["auto", "years", "months", "weeks", "days"] = key(
+        "auto", "The unit of `columns.time`. `auto` is years, and stops where the times suggest another unit."
+    )
     date_order: Literal["auto", "day_first", "month_first"] = key(
         "auto", "How to read a date such as 01/02/2015, where no other date tells."
     )
     negative_times: Literal["stop", "exclude"] = key(
         "stop", "What to do with patients whose time is negative."
     )
+    missing_times: Literal["stop", "exclude"] = key(
+        "stop", "What to do when patients of one outcome lack a time far more often than the others."
+    )
     longest_time: PositiveFloat = key(50, "A time beyond this many years is taken for a wrong `time_unit`.")
+    endpoint: Text | None = key(None, "The event's name in curves, Methods and the model.")
     event_value: Values | None = key(
-        None,
-        "The value, or list of values, of `columns.event` that means the event, such as 2. Any other "
-        "means none.",
+        None, "The value, or list of values, of `columns.event` that means the event, such as 2."
+    )
+    competing_value: Values | None = key(
+        None, "The same for events that rule out the one studied, such as death from another cause."
+    )
+    censored_value: Values | None = key(
+        None, 'The same for no event, beside plain values such as 0 and alive. `""` is a blank cell.'
+    )
+    unknown_value: Values | None = key(
+        None, "The same for an unknown status, such as 9. These patients are left out."
     )
     poor_label: Values | None = key(
         None, "The value, or list of values, of `columns.label` that means the poor class."
@@ -153,6 +184,16 @@ class Source(Section):
     good_label: Values | None = key(
         None,
         "The same for the good class; patients in neither are excluded. By default, all others are good.",
+    )
+    control_value: Values | None = key(
+        None,
+        "The value, or list of values, of `columns.treatment` that means the control arm, where that is not "
+        'plain as 0, no or placebo are. `""` is a blank cell.',
+    )
+    treated_value: Values | None = key(
+        None,
+        "The same for the treated arm; by default all others. Patients in neither arm count in all but the "
+        "treatment's figures.",
     )
     layouts: dict[str, str | Layout] = key(
         {},

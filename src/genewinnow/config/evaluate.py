@@ -1,14 +1,13 @@
 """The sections that say how a signature is judged."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, field_validator
+from pydantic import BeforeValidator, NonNegativeFloat, NonNegativeInt, PositiveFloat, field_validator
 
 from genewinnow.config.cohort import Source
-from genewinnow.config.search import MODEL_NAMES, Budget
+from genewinnow.config.given import expanded, is_formula, plain
+from genewinnow.config.search import CLINICAL, COMBINED, MODEL_NAMES, Budget
 from genewinnow.config.section import Distinct, Name, OneOrMore, Section, Text, key
-
-TRIAL_KINDS = ("observed", "repeats", "permutations")
 
 
 class Limits(Section):
@@ -39,6 +38,34 @@ class CrossValidation(Section):
     by: Literal["patient", "cohort"] = key("patient", "`cohort` leaves out one of the `cohorts` at a time.")
 
 
+class Design(Section):
+    """All that decides who trains and who is tested. Derived from the other sections."""
+
+    seed: int
+    limits: Limits
+    halves: Split | None = None  # under `design: split`
+    repeats: int = 0  # of the split
+    cv: CrossValidation = key({})
+    objective: str = "survival"
+
+    @property
+    def final(self) -> "Design":
+        """Without what changes only the other folds."""
+        return Design(seed=self.seed, limits=self.limits, halves=self.halves)
+
+    @property
+    def draws_folds(self) -> bool:
+        """Whether they are drawn at random, unless a column gives them."""
+        return self.halves is None and self.cv.by == "patient"
+
+    @property
+    def searched_repeats(self) -> range:
+        """Those whose folds get a search of their own. Unless it is repeated, the split has the final one."""
+        return (
+            range(1, self.cv.repeats + 1) if self.halves is None else range(self.repeats + bool(self.repeats))
+        )
+
+
 class External(Section):
     cohort: Source = key(
         ...,
@@ -48,6 +75,10 @@ class External(Section):
         "auto",
         "For a matrix. `frozen` prepares it as the training data were, `match` brings each input to its "
         "training mean and standard deviation, and `auto` matches if the scale differs.",
+    )
+    clinical: dict[Text, Text | None] = key(
+        {},
+        "Its name for each of our clinical columns that it names otherwise, or null for one that it lacks.",
     )
     study: Name | None = key(
         None,
@@ -69,6 +100,17 @@ class Evaluate(Section):
         "One time or several, in years, for survival probabilities, the AUC and the Brier score. By "
         "default, `outcome.event_within`.",
     )
+    subgroups: Distinct[Text] = key(
+        [],
+        "Clinical columns within whose levels the headline model is judged. Numbers are cut at their median.",
+    )
+    gene_sets: Annotated[Text | dict[Text, list[Text]] | None, BeforeValidator(plain)] = key(
+        None, "A GMT file, or lists of genes by name, to test which go with the outcome and the score."
+    )
+    learning_curve: bool = key(
+        True,
+        "Whether to show a learning curve, and the size that a validation cohort needs.",
+    )
     random_signatures: int = key(
         999, "How many random signatures of the headline model's size it is compared with.", ge=19
     )
@@ -77,29 +119,35 @@ class Evaluate(Section):
     )
     permutations: NonNegativeInt | None = key(
         None,
-        "How many times the search is run on shuffled outcomes; a p-value of 0.05 needs 19. By default 0 "
-        "under `design: split`, and 99 under `cv`, whose verdict rests on them.",
+        "How many times the search is run on shuffled outcomes; a p-value of 0.05 needs 19. Under `design: "
+        "cv`, whose verdict rests on them, by default 20 to 200: as many as a clear answer needs. Under "
+        "`split`, by default 0.",
     )
     budget: Budget = key(
         {},
-        "The size of each search in repeats and permutations. Under `design: split` it is by default that "
-        "of `gp`, and under `cv` a small one.",
+        "The size of each search in the permutations, by default a small one; and in the repeats of "
+        "`design: split`, by default that of `gp`.",
     )
     external: dict[Name, External] = key(
         {},
         "Other cohorts, by name, on which the frozen models and thresholds are tested. See docs/external.md.",
     )
-    given: dict[Name, Text] = key(
+    given: Annotated[dict[Name, Text | list[Text]], BeforeValidator(expanded)] = key(
         {},
-        'Models from elsewhere, by name, to evaluate beside ours. Each is a formula such as `"[TP53] - 2 '
-        "* [ESR1]\"`, which means high risk from 0 upwards, or `published` for Langdon and Harrison's "
-        "three-probe classifier. One named like a baseline takes its place, except `clinical`. Beside one "
-        "named `combined`, ours is called `clinical+score`.",
+        "Up to 100 signatures from elsewhere, by name, to compare with ours. Each is a list of genes, a file "
+        'of them, `sets.gmt:NAME`, a whole GMT file, or a formula on measured values such as `"[TP53] - '
+        "7.2\"`, which means high risk from 0 upwards. `published` is Langdon and Harrison's three-probe "
+        "classifier. One named like a baseline takes its place. See docs/gene_lists.md.",
     )
+
+    @property
+    def lists(self) -> dict[str, str | list[str]]:
+        """Those of `given` whose weights are to be fitted."""
+        return {name: own for name, own in self.given.items() if not is_formula(own)}
 
     @field_validator("given")
     @classmethod
-    def _not_ours(cls, given: dict[str, str]) -> dict[str, str]:
-        for name in given.keys() & set(MODEL_NAMES):
-            raise ValueError(f"'{name}' is the name of an evolved model. Choose another.")
+    def _not_ours(cls, given: dict[str, Any]) -> dict[str, Any]:
+        for name in given.keys() & {*MODEL_NAMES, CLINICAL, COMBINED}:
+            raise ValueError(f"'{name}' is the name of one of our models. Choose another.")
         return given

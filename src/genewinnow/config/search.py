@@ -1,7 +1,7 @@
 """The sections `gp` and `models`."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
@@ -9,6 +9,11 @@ from genewinnow.config.parameters import Parameters
 from genewinnow.config.section import OneOrMore, Section, Text, key
 
 MODEL_NAMES = ("paper", "committee", "compact")
+CLINICAL, COMBINED = (
+    "clinical",
+    "combined",
+)  # the regression on the clinical columns, and with the headline score
+BENEFIT = "benefit"  # the model of who benefits from the treatment, and its test
 
 
 class Pass(Section):
@@ -27,18 +32,21 @@ class Budget(Section):
         None, "The winnowing passes. Each draws on the features that the one before kept."
     )
 
-    def overriding(self, other: "Budget") -> "Budget":
+    def overriding(self, other: "Sized") -> "Sized":
         """`other`, with the keys that are given here in place of its own."""
         given = {name: value for name in Budget.model_fields if (value := getattr(self, name)) is not None}
         return other.model_copy(update=given)
 
 
+Sized = TypeVar("Sized", bound=Budget)
 PAPER_BUDGET = Budget(
     grid=Parameters.grid,
     tile=Parameters.tile,
     generations=Parameters.generations,
     passes=[Pass(runs=100, min_uses=2), Pass(runs=100, top=8)],
 )
+# The same for any data, so that the jobs are known before the data are read. `top` never keeps nothing.
+FITTED_PASSES = [Pass(runs=4, top=200), Pass(runs=2, top=8)]
 
 
 class Gp(Budget):
@@ -61,6 +69,11 @@ class Gp(Budget):
     )
     pm_only: bool = key(
         False, "Limits the search and the baselines to perfect-match probes. It needs the chips' layouts."
+    )
+    shared_with_external: bool = key(
+        False,
+        "Limits the search and the baselines to the features that every cohort of `evaluate.external` has. "
+        "None of their outcomes is used.",
     )
     deme: int = key(
         Parameters.deme,
@@ -104,10 +117,12 @@ class Learning(Section):
     adjust: bool = False
     clinical: list[str] = key([])
     random_sets: bool = True  # whether candidates are a gene set, to be compared with random sets as large
+    benefit: bool = False
+    every_patient_trains: bool = True  # in some fold. The split trains on the clear outcomes alone
 
 
-class ModelRules(Section):
-    """How the signatures are made."""
+class Models(Section):
+    """The signatures made from the search."""
 
     compact_inputs: int = key(8, "The most probes in the `compact` formula.", ge=1, le=8)
     interactions: bool = key(
@@ -119,11 +134,11 @@ class ModelRules(Section):
         "The `paper` model has the fewest inputs among the final winners this close to the best training "
         "fitness.",
     )
-
-
-class Models(ModelRules):
-    """The signatures made from the search."""
-
+    benefit: bool = key(
+        False,
+        "Also search for a predictive signature: the genes that tell who benefits from "
+        "`cohort.columns.treatment`. It has its own verdict. See docs/treatment.md.",
+    )
     headline: Literal["compact", "committee", "paper"] = key(
         "compact", "The model that the verdict is about. Choose it before you look at any held-out result."
     )
@@ -135,11 +150,11 @@ class Plan:
 
     parameters: Parameters
     passes: tuple[Pass, ...]
-    models: ModelRules
+    models: Models
     seed: int
 
     @classmethod
-    def of(cls, gp: Gp, budget: Budget, models: ModelRules, seed: int) -> "Plan":
+    def of(cls, gp: Gp, budget: Budget, models: Models, seed: int) -> "Plan":
         return cls(gp.parameters(budget), tuple(budget.passes or ()), models, seed)
 
     def resized(self, budget: Budget) -> "Plan":

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
+import yaml
 from pydantic import PositiveInt, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
@@ -11,15 +12,28 @@ from genewinnow.config.association import Association
 from genewinnow.config.chips import Chips
 from genewinnow.config.cohort import SOURCES, Source
 from genewinnow.config.eddie import Eddie
-from genewinnow.config.evaluate import CrossValidation, Evaluate, Limits, Split
+from genewinnow.config.evaluate import CrossValidation, Design, Evaluate, Limits, Split
 from genewinnow.config.fujiyama import Fujiyama
+from genewinnow.config.genes import Genes, TableSource
 from genewinnow.config.lgp import Lgp
-from genewinnow.config.search import Gp, Learning, Models
+from genewinnow.config.method import Method
+from genewinnow.config.search import (
+    BENEFIT,
+    COMBINED,
+    FITTED_PASSES,
+    MODEL_NAMES,
+    PAPER_BUDGET,
+    Budget,
+    Gp,
+    Learning,
+    Models,
+)
 from genewinnow.config.section import Name, Section, Text, key
 from genewinnow.config.tiles import Tiles
 from genewinnow.errors import GenewinnowError
+from genewinnow.wording import without_passwords
 
-CV_PERMUTATIONS = 99  # so that p can reach 0.01
+UNREPORTED = {"lgp", "eddie", "tiles", "fujiyama", "device", "max_threads", "cache", "overwrite_models"}
 
 
 class Settings(Section):
@@ -38,9 +52,12 @@ class Settings(Section):
     )
     max_threads: PositiveInt = key(8, "The most threads that one job asks for. `--cores` lowers it.")
     design: Literal["split", "cv"] = key(
-        "split",
+        "cv",
         "`cv` learns from every patient and judges by cross-validation. `split` is the paper's: it trains"
         " on half of the patients with a clear outcome, and holds out the rest.",
+    )
+    overwrite_models: bool = key(
+        False, "Lets a run replace the models that another version of genewinnow left in `outdir`."
     )
     cohort: Source = key({})
     cohorts: dict[Name, Source] = key(
@@ -48,6 +65,7 @@ class Settings(Section):
         "Several studies by name, in place of `cohort`, each with the keys of that section. They need "
         "`design: cv`. See docs/cohorts.md.",
     )
+    genes: Genes = key({})
     outcome: Limits = key({})
     cv: CrossValidation = key({})
     split: Split = key({})
@@ -78,6 +96,26 @@ class Settings(Section):
         return list(self.cohorts.values()) or [self.cohort]
 
     @property
+    def endpoint(self) -> str | None:
+        """The event's name, by the first study that gives one."""
+        return next((source.endpoint for source in self.sources if source.endpoint), None)
+
+    @property
+    def pm_only(self) -> bool:
+        return self.gp.pm_only and not self.chips.has_probe_sets  # RMA uses no mismatch probe
+
+    @property
+    def has_candidates(self) -> bool:
+        return bool(self.gp.candidates or self.pm_only or self.gp.shared_with_external)
+
+    @property
+    def gene_table(self) -> TableSource:
+        """The default table is fetched only for a run that has names from two places to match."""
+        lists = self.gp.candidates or self.evaluate.given or self.evaluate.gene_sets
+        has_names = self.cohorts or self.evaluate.external or lists
+        return self.genes.source(is_useful=bool(has_names) and not self.simulated)
+
+    @property
     def clinical_columns(self) -> list[str]:
         """The clinical predictors beside age."""
         return self.split.balance if self.evaluate.clinical is None else self.evaluate.clinical
@@ -87,19 +125,82 @@ class Settings(Section):
         return list(dict.fromkeys(self.evaluate.horizon or [self.outcome.event_within]))
 
     @property
-    def permutations(self) -> int:
-        given = self.evaluate.permutations
-        return CV_PERMUTATIONS * self.is_cv if given is None else given
+    def permutes(self) -> bool:
+        return self.is_cv if self.evaluate.permutations is None else self.evaluate.permutations > 0
 
     @property
     def learning(self) -> Learning:
         timed = self.simulated or self.sources[0].columns.time
         by_default: Literal["labels", "survival"] = "survival" if self.is_cv and timed else "labels"
         objective = by_default if self.gp.objective == "auto" else self.gp.objective
-        sets = bool(self.gp.candidates) or not self.gp.pm_only
+        sets = bool(self.gp.candidates) or not (self.gp.pm_only or self.gp.shared_with_external)
         return Learning(
-            objective=objective, adjust=self.gp.adjust, clinical=self.clinical_columns, random_sets=sets
+            objective=objective,
+            adjust=self.gp.adjust,
+            clinical=self.clinical_columns,
+            random_sets=sets,
+            benefit=self.models.benefit,
+            every_patient_trains=self.is_cv,
         )
+
+    @property
+    def sampling(self) -> Design:
+        own: dict[str, Any] = (
+            {"cv": self.cv} if self.is_cv else {"halves": self.split, "repeats": self.evaluate.repeats}
+        )
+        return Design(seed=self.seed, limits=self.outcome, objective=self.learning.objective, **own)
+
+    @property
+    def method(self) -> Method:
+        """The search's size is the paper's under `split`, and else left to the data."""
+        sizes = self.gp.overriding(Budget(passes=FITTED_PASSES) if self.is_cv else PAPER_BUDGET)
+        steering = self.gp.model_dump(
+            exclude={"objective", "adjust", "candidates", "pm_only", "shared_with_external", "runs_per_job"}
+        )
+        return Method(
+            learning=self.learning,
+            chips=self.chips.model_copy(update={"batch_size": None}),
+            gp=Gp(**steering | sizes.model_dump()),
+            models=self.models,
+            given=self.evaluate.given,
+            simulated=self.simulated,
+        )
+
+    @property
+    def fold_method(self) -> Method:
+        """Repeats of the paper's split may take a smaller search than the split itself."""
+        method = self.method
+        return (
+            method
+            if self.is_cv
+            else method.model_copy(update={"gp": self.evaluate.budget.overriding(method.gp)})
+        )
+
+    @property
+    def model_names(self) -> list[str]:
+        """Of the final models."""
+        has_clinical = self.clinical_columns or self.simulated or any(own.columns.age for own in self.sources)
+        return [*MODEL_NAMES, *self.evaluate.given, *[COMBINED] * bool(has_clinical)]
+
+    @property
+    def saved_models(self) -> list[str]:
+        """With the one that is no score of risk."""
+        return [*self.model_names, *[BENEFIT] * self.models.benefit]
+
+    def reported(self, *without: str) -> dict[str, Any]:
+        """All but the settings that can change no result, with the search's size if it is known."""
+        found = self.model_dump(mode="json", exclude={*UNREPORTED, *without}, exclude_none=True)
+        found["gp"] |= self.method.gp.model_dump(
+            mode="json", include=set(Budget.model_fields), exclude_none=True
+        )
+        return found
+
+    def as_yaml(self) -> str:
+        """A config that repeats the run, with the defaults written out and any login left out."""
+        text = yaml.safe_dump(
+            self.reported(), sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
+        )
+        return without_passwords(text)
 
     @field_validator("outdir")
     @classmethod
@@ -115,17 +216,31 @@ class Settings(Section):
         return self
 
     @model_validator(mode="after")
-    def _studies_fit_together(self) -> Self:
+    def _benefit_has_arms(self) -> Self:
+        if self.models.benefit and not any(source.columns.treatment for source in self.sources):
+            raise ValueError("models.benefit needs the treatment. Set cohort.columns.treatment")
+        if self.models.benefit and BENEFIT in self.evaluate.given:
+            raise ValueError(f"evaluate.given.{BENEFIT} has the name of one of our models. Rename it")
+        return self
+
+    @model_validator(mode="after")
+    def _externals_fit(self) -> Self:
         for name, external in self.evaluate.external.items():
             if external.study and external.study not in self.cohorts:
                 raise ValueError(f"evaluate.external.{name}.study must be a name under `cohorts`")
+        if self.gp.shared_with_external and not self.evaluate.external:
+            raise ValueError("gp.shared_with_external needs a cohort under evaluate.external")
+        return self
+
+    @model_validator(mode="after")
+    def _studies_fit_together(self) -> Self:
         if not self.cohorts:
             return self
         for name, default in Source():
             if name != "mirror" and getattr(self.cohort, name) != default:
                 raise ValueError(f"`cohorts` takes the place of `cohort`. Move cohort.{name} into each study")
         if not self.is_cv:
-            raise ValueError("`cohorts` needs cross-validation. Add `design: cv`")
+            raise ValueError("`cohorts` needs cross-validation. Remove `design: split`")
         if not self.chips.reference.from_training or self.chips.flaws == "mask":
             raise ValueError(
                 "each study's chips get an RMA of their own. Remove chips.reference and chips.flaws"

@@ -1,4 +1,4 @@
-"""Writes cohort/: which samples have which data, whatever their outcomes, and the clinical table."""
+"""The inventory, cohort/: which samples have which data, whatever their outcomes, and the clinical table."""
 
 import logging
 from collections.abc import Mapping
@@ -8,13 +8,17 @@ from typing import Any
 import pandas as pd
 
 from genewinnow.config.cohort import Source
-from genewinnow.data.chip_survey import COLUMNS
+from genewinnow.data.clinical.table import as_stored, whole_numbers
+from genewinnow.data.cohort import ChipSet, Cohort
+from genewinnow.data.comparison import compare_samples
 from genewinnow.data.files import CohortFiles
-from genewinnow.data.matching import originals
-from genewinnow.data.patients import by_reason
-from genewinnow.data.sources import Data, read_data
+from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.data.samples.matching import originals
+from genewinnow.data.samples.patients import by_reason
+from genewinnow.data.sources.chip_survey import COLUMNS
+from genewinnow.data.sources.reader import Data, read_data
 from genewinnow.formats.output import atomic, sha256, write_json, write_tsv
-from genewinnow.formats.tables import listed
+from genewinnow.formats.tables.reader import listed
 
 log = logging.getLogger(__name__)
 
@@ -22,27 +26,56 @@ SHOWN_COLUMNS = 12
 
 
 def take_inventory(
-    cohort: Source, downloads: Mapping[str, Any] | None, files: CohortFiles, threads: int = 1
+    source: Source, downloads: Mapping[str, Any] | None, files: CohortFiles, threads: int = 1
 ) -> dict[str, Any]:
-    """`downloads` is what `download_series` gave, for a series. Returns the content of cohort.json."""
-    data = read_data(cohort, downloads, threads)
+    """Reads a cohort and writes its files. Returns the content of cohort.json."""
+    write_cohort(cohort := read_cohort(source, downloads, threads), files)
+    return cohort.summary
+
+
+def write_cohort(cohort: Cohort, files: CohortFiles) -> None:
+    with atomic(files.expression) as expression:
+        expression.mkdir()
+        if isinstance(cohort.measurements, FeatureMatrix):
+            cohort.measurements.save(expression)
+    write_tsv(cohort.chips, files.chips)
+    write_tsv(cohort.samples, files.samples)
+    write_tsv(cohort.clinical.astype(whole_numbers(cohort.clinical)), files.clinical)
+    write_json(cohort.summary, files.summary)
+
+
+def read_cohort(source: Source, downloads: Mapping[str, Any] | None, threads: int = 1) -> Cohort:
+    """`downloads` is what `download_series` gave, for a series."""
+    data = read_data(source, downloads, threads)
+    cohort = cohort_of(data, source)
+    if source.geo and data.matrix and source.use == "auto" and not source.supplement:
+        cohort.summary["notes"].append(f"{source.geo} has no CEL files, so its series matrix was used.")
+    cohort.summary["inputs"] = {str(path): sha256(path) for path in _input_files(source, downloads)}
+    return cohort
+
+
+def cohort_of(data: Data, source: Source) -> Cohort:
+    """With no outcome there is no verdict to spoil, and the input's errors only warn."""
+    if source.has_outcome:
+        data.remarks.raise_errors()
+    data, replicates, batches = compare_samples(data, source)
     samples = list(dict.fromkeys(sample for sample, _ in data.fingerprints))
     copies = originals(data.fingerprints)
     clinical = data.clinical.table if data.clinical else pd.DataFrame({"sample": samples})
     summary = _summary(data, samples, copies, clinical)
-    if cohort.geo and data.matrix and cohort.use == "auto" and not cohort.supplement:
-        summary["notes"].append(f"{cohort.geo} has no CEL files, so its series matrix was used.")
-    summary["inputs"] = {str(path): sha256(path) for path in _input_files(cohort, downloads)}
-
-    with atomic(files.expression) as expression:
-        expression.mkdir()
-        if data.matrix:
-            data.matrix.save(expression)
-    write_tsv(pd.DataFrame(columns=COLUMNS) if data.chips is None else data.chips[COLUMNS], files.chips)
-    write_tsv(pd.DataFrame({"sample": samples, "duplicate_of": map(copies.get, samples)}), files.samples)
-    write_tsv(clinical, files.clinical)
-    write_json(summary, files.summary)
-    return summary
+    summary.update(replicates=replicates, batch=batches.summary)
+    table = pd.DataFrame({"sample": samples, "duplicate_of": map(copies.get, samples)})
+    if batches.by_sample is not None:
+        table["batch"] = table["sample"].map(batches.by_sample)
+    chips = pd.DataFrame(columns=COLUMNS) if data.chips is None else data.chips[COLUMNS]
+    return Cohort(
+        summary,
+        table,
+        as_stored(clinical, summary["clinical"]),
+        data.matrix or ChipSet(chips, pd.Index(samples)),
+        chips,
+        source,
+    )
 
 
 def _summary(
@@ -79,10 +112,11 @@ def _summary(
         "only_data": only_data,
         "left_out": data.left_out,
         "notes": notes,
-        "warnings": data.remarks.warnings,
-        "doubts": data.remarks.doubts,
+        "warnings": data.remarks.errors + data.remarks.warnings,
+        "inputs": {},
         "class_names": data.clinical.class_names if data.clinical else {},
-        "clinical": {"source": data.clinical.source, "faults": data.clinical.faults} if data.clinical else {},
+        "arms": data.clinical.arms if data.clinical else None,
+        "clinical": data.clinical.origin if data.clinical else {},
     }
 
 
@@ -102,7 +136,7 @@ def _size(data: Data) -> dict[str, int]:
 
 def _input_files(cohort: Source, downloads: Mapping[str, Any] | None) -> list[Path]:
     """The chips' own checksums are in chips.tsv."""
-    names = [cohort.clinical, cohort.matrix, cohort.counts, cohort.chips, cohort.cbioportal]
+    names = [cohort.clinical, cohort.matrix, cohort.counts, cohort.chips, cohort.cbioportal, *cohort.exclude]
     names += [(downloads or {}).get(key) for key in ("description", "matrix")]
     names += (downloads or {}).get("matrices", {}).values()
     return [path for name in names if name and (path := Path(name).expanduser()).is_file()]

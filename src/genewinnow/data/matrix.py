@@ -1,7 +1,7 @@
 """A matrix on disk: a folder of matrix.npy (features × samples, float32), features.tsv and samples.tsv."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from genewinnow.data.files import MatrixFiles
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.matrix import Matrix, read_matrix
+from genewinnow.formats.matrices.reader import Matrix, read_matrix
 from genewinnow.formats.output import read_tsv, write_array, write_tsv
 
 
@@ -18,15 +18,18 @@ class FeatureMatrix:
     values: np.ndarray  # features × samples
     features: pd.Index
     samples: pd.Index
+    ids: Mapping[str, str] = field(default_factory=dict)  # by feature: its other names in the user's file
 
     @classmethod
     def open(cls, place: MatrixFiles | Path) -> "FeatureMatrix":
         """The values are memory-mapped, so only what is used is read."""
         files = MatrixFiles.under(place) if isinstance(place, Path) else place
+        features = read_tsv(files.features, ("feature", "ids")).set_index("feature")
         return cls(
             np.load(files.values, mmap_mode="r"),
-            pd.Index(read_tsv(files.features)["feature"]),
+            features.index,
             pd.Index(read_tsv(files.samples)["sample"]),
+            features["ids"].dropna().to_dict() if "ids" in features else {},
         )
 
     @classmethod
@@ -38,12 +41,12 @@ class FeatureMatrix:
 
     @classmethod
     def of(cls, read: Matrix) -> "FeatureMatrix":
-        return cls(read.values, read.features, read.samples)
+        return cls(read.values, read.features, read.samples, read.ids)
 
     def save(self, place: MatrixFiles | Path) -> None:
         files = MatrixFiles.under(place) if isinstance(place, Path) else place
         write_array(np.asarray(self.values, dtype=np.float32), files.values)
-        save_names(files, self.features, self.samples)
+        save_names(files, self.features, self.samples, self.ids)
 
     def select(
         self, features: Sequence[str] | None = None, samples: Sequence[str] | None = None
@@ -56,7 +59,7 @@ class FeatureMatrix:
         if samples is not None:
             columns = self.sample_positions(samples)
             values, kept_samples = np.take(values, columns, axis=1), self.samples[columns]
-        return FeatureMatrix(np.asarray(values), kept_features, kept_samples)
+        return FeatureMatrix(np.asarray(values), kept_features, kept_samples, self.ids)
 
     def sample_positions(self, samples: Sequence[str]) -> np.ndarray:
         return _positions(self.samples, samples, "samples")
@@ -71,9 +74,12 @@ class FeatureMatrix:
         return FeatureMatrix(values, features, self.samples)
 
 
-def save_names(files: MatrixFiles, features: Sequence[str], samples: Sequence[str]) -> None:
+def save_names(
+    files: MatrixFiles, features: Sequence[str], samples: Sequence[str], ids: Mapping[str, str] | None = None
+) -> None:
     """For a writer that streams matrix.npy itself."""
-    write_tsv(pd.DataFrame({"feature": features}), files.features)
+    others = {"ids": [ids.get(name) for name in features]} if ids else {}
+    write_tsv(pd.DataFrame({"feature": features, **others}), files.features)
     write_tsv(pd.DataFrame({"sample": samples}), files.samples)
 
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from genewinnow.data.clinical.covariates import ROLES, tidy_columns
+from genewinnow.data.clinical.table import stacked, whole_numbers
 from genewinnow.data.cohort import STUDIES, Cohort, Study
-from genewinnow.data.covariates import ROLES, tidy_columns
 from genewinnow.data.remarks import Remarks
-from genewinnow.formats.tables import listed
+from genewinnow.formats.tables.reader import listed
 
 AS_GIVEN = " (as given)"
 
@@ -29,16 +30,24 @@ def distinct_ids(studies: Mapping[str, Study]) -> dict[str, pd.Series]:
 
 
 def merged_samples(studies: Mapping[str, Study], twins: Mapping[str, str]) -> pd.DataFrame:
-    """sample, duplicate_of. `twins` pairs samples of different studies."""
+    """sample, duplicate_of and, if a study has some, batch. `twins` pairs samples of different studies."""
     table = pd.concat(
-        study.samples.apply(lambda ids, study=study: ids.map(study.ids)) for study in studies.values()
+        study.samples[["sample", "duplicate_of"]].apply(lambda ids, study=study: ids.map(study.ids))
+        for study in studies.values()
     )
     groups = {sample: [sample] for sample in table["sample"]}
     for copy, original in [*table.dropna().to_numpy(), *twins.items()]:
         if groups[copy] is not groups[original]:
             groups |= dict.fromkeys(joined := groups[original] + groups[copy], joined)
     first = table["sample"].map(lambda sample: groups[sample][0])
-    return table.assign(duplicate_of=first.where(first != table["sample"]))
+    table = table.assign(duplicate_of=first.where(first != table["sample"]))
+    if any("batch" in study.samples for study in studies.values()):
+        table["batch"] = [
+            name if pd.isna(batch) else f"{name}: {batch}"
+            for name, study in studies.items()
+            for batch in study.samples.reindex(columns=["batch"])["batch"]
+        ]
+    return table
 
 
 def merged_clinical(studies: Mapping[str, Study]) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -60,10 +69,9 @@ def merged_clinical(studies: Mapping[str, Study]) -> tuple[pd.DataFrame, dict[st
             names.get(name, name): fault for name, fault in study.clinical.attrs.get("faults", {}).items()
         }
         tables.append(table.rename(columns=names))
-    table = pd.concat(tables, ignore_index=True)
+    table = stacked(tables, [study.summary["columns"] for study in studies.values()])
     others = {name: table[name].astype(object) for name in table if name not in ROLES}
-    whole = {role: "Int64" for role in ("event", "label") if role in table}
-    return table.assign(**tidy_columns(others, Remarks())[0]).astype(whole), faults
+    return table.assign(**tidy_columns(others, Remarks())[0]).astype(whole_numbers(table)), faults
 
 
 def merged_summary(studies: Mapping[str, Study], clinical: pd.DataFrame, genes: int) -> dict[str, Any]:
@@ -98,7 +106,8 @@ def merged_summary(studies: Mapping[str, Study], clinical: pd.DataFrame, genes: 
         },
         "notes": remarks("notes") + [note] * bool(renamed),
         "warnings": remarks("warnings"),
-        "doubts": [f"In cohorts.{doubt}" for doubt in remarks("doubts")],
+        "replicates": sum(summary["replicates"] for summary in summaries),
+        "batch": _merged_batches({name: study.summary["batch"] for name, study in studies.items()}),
         "class_names": {},
         "inputs": {file: sha for summary in summaries for file, sha in summary["inputs"].items()},
         STUDIES: {
@@ -123,6 +132,19 @@ def dropped_columns(cohort: Cohort, names: Sequence[str], patients: pd.DataFrame
                 f"'{name}' is {' and '.join(causes)}, so the clinical model does without it there."
             )
     return sentences
+
+
+def _merged_batches(by_study: Mapping[str, dict[str, Any] | None]) -> dict[str, Any] | None:
+    """A study with no batches counts as one."""
+    if not (found := {name: own for name, own in by_study.items() if own}):
+        return None
+    return {
+        "source": ", ".join(f"{own['source']} in {name}" for name, own in found.items()),
+        "groups": sum(own["groups"] if own else 1 for own in by_study.values()),
+        "pooled": sum(own["pooled"] for own in found.values()),
+        "p": min(own["p"] for own in found.values()),
+        "is_automatic": any(own["is_automatic"] for own in found.values()),
+    }
 
 
 def _key(column: str) -> str:

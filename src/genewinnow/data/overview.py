@@ -1,15 +1,16 @@
 """What was understood of a cohort, in a few lines for `init` and `check`."""
 
+import math
 from collections.abc import Iterable, Mapping
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
 from genewinnow.config.evaluate import Limits
 from genewinnow.data.cohort import Cohort
-from genewinnow.data.patients import by_reason
-from genewinnow.formats.tables import listed
+from genewinnow.data.samples.patients import by_reason, with_outcome
+from genewinnow.formats.tables.reader import listed
+from genewinnow.stats.kaplan_meier import median_follow_up
+from genewinnow.stats.outcome import Outcome
 from genewinnow.wording import counted
 
 
@@ -36,7 +37,7 @@ def overview(
         lines += [f"{(known['label'] == 0).sum():,} {names['good']}"]
     timed = known.reindex(columns=["time", "event"]).dropna().astype(float)
     if len(timed):
-        lines += [counted(timed["event"].sum(), "event"), _follow_up(timed["time"], timed["event"])]
+        lines += [counted(timed["event"].sum(), "event"), _follow_up(known.loc[timed.index])]
     reasons = by_reason(left_out) | {
         "outcome unknown": sorted(samples & rows - set(known["sample"])),
         "no clinical row": sorted(samples - rows),
@@ -52,15 +53,7 @@ def overview(
     ]
 
 
-def with_outcome(clinical: pd.DataFrame, samples: Iterable[str]) -> pd.DataFrame:
-    roles = ["label"] if "label" in clinical else [role for role in ("time", "event") if role in clinical]
-    return clinical[clinical["sample"].isin(set(samples))].dropna(subset=roles)
-
-
-def _follow_up(time: pd.Series, event: pd.Series) -> str:
-    """By the reverse Kaplan-Meier curve, in which an event censors the follow-up."""
-    followed = stats.ecdf(stats.CensoredData.right_censored(time, event == 1)).sf
-    halved = np.flatnonzero(followed.probabilities <= 0.5 + 1e-9)
-    if not halved.size:
-        return f"median follow-up not reached, longest time {time.max():.3g} years"
-    return f"median follow-up {followed.quantiles[halved[0]]:.3g} years"
+def _follow_up(patients: pd.DataFrame) -> str:
+    if math.isinf(median := median_follow_up(Outcome.of(patients, needs_event=False))):
+        return f"median follow-up not reached, longest time {patients['time'].max():.3g} years"
+    return f"median follow-up {median:.3g} years"

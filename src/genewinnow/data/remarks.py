@@ -1,7 +1,9 @@
-"""What a reader has to tell the user. It knows no design, so the pipeline decides what stops a run."""
+"""What a reader has to tell the user. Errors are gathered, so that `init` can show them all."""
 
 from dataclasses import dataclass, field
 from typing import Protocol
+
+from genewinnow.errors import GenewinnowError
 
 
 class HasRemarks(Protocol):
@@ -10,14 +12,18 @@ class HasRemarks(Protocol):
     @property
     def warnings(self) -> list[str]: ...
     @property
-    def doubts(self) -> list[str]: ...
+    def errors(self) -> list[str]: ...
 
 
 @dataclass(frozen=True)
 class Remarks:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # for the terminal and the top of the report
-    doubts: list[str] = field(default_factory=list)  # the same under `design: split`; they stop `cv`
+    errors: list[str] = field(default_factory=list)  # each would make a verdict wrong
 
     def __add__(self, other: HasRemarks) -> "Remarks":
-        return Remarks(self.notes + other.notes, self.warnings + other.warnings, self.doubts + other.doubts)
+        return Remarks(self.notes + other.notes, self.warnings + other.warnings, self.errors + other.errors)
+
+    def raise_errors(self) -> None:
+        if self.errors:
+            raise GenewinnowError("\n".join(self.errors))

@@ -5,6 +5,25 @@ import numpy as np
 LOOKED_AT = 2_000_000  # values; evenly spaced rows stand for the rest
 HIGHEST_LOG = 30  # no logarithm of expression is above this
 FEWEST_FEATURES = 10  # fewer say too little about a sample's scale
+LOWEST_INTENSITY = 1.0  # so that a zero has a logarithm
+LINEAR_PERCENTILE, LINEAR_ABOVE = 99, 50  # no scanner or sequencer reaches 2^50, and no PCR runs 50 cycles
+FEWEST_FOR_DEPTH = 50  # genes
+LOW_COUNTS = 30  # so many of the lowest counts stay whole through a rounded logarithm
+
+
+def log2(intensities: np.ndarray) -> np.ndarray:
+    return np.log2(np.maximum(intensities, LOWEST_INTENSITY), dtype=np.float64)
+
+
+def looks_linear(values: np.ndarray) -> bool:
+    """Whether values are intensities or counts, and not their logarithms or centred scores.
+
+    Only values above 1 set the top, as any share of a matrix's genes may be silent.
+    """
+    known = values[np.isfinite(values)]
+    if not (expressed := known[known > LOWEST_INTENSITY]).size or np.percentile(known, 25) < 0:
+        return False
+    return bool(np.percentile(expressed, LINEAR_PERCENTILE, overwrite_input=True) > LINEAR_ABOVE)
 
 
 def some_rows(values: np.ndarray) -> np.ndarray:
@@ -30,6 +49,24 @@ def looks_like_counts(values: np.ndarray) -> bool:
     """Many whole numbers, none negative. Estimated counts are whole for the genes that share no reads."""
     seen = some_rows(values)
     return not (seen < 0).any() and bool((seen > HIGHEST_LOG).any()) and whole_share(seen) > 0.3
+
+
+def looks_like_logged_counts(values: np.ndarray) -> bool:
+    """Whether they are log2(count + 1), as Xena's. By chance, a tenth would be this near a whole count."""
+    seen = some_rows(values)
+    if (seen < 0).any() or (seen > HIGHEST_LOG).any():
+        return False
+    counts = np.exp2(seen[(seen > 1) & (seen != np.rint(seen))], dtype=float)
+    _, count, sizes = np.unique(np.rint(counts), return_inverse=True, return_counts=True)
+    near = np.bincount(count, np.abs(counts - np.rint(counts)) < 0.05) / sizes
+    return len(near) >= LOW_COUNTS and bool(near[:LOW_COUNTS].mean() > 0.5)
+
+
+def holds_counts(values: np.ndarray) -> bool:
+    """Whether a matrix still has each sample's sequencing depth in it, and genes enough to tell it."""
+    if len(values) < FEWEST_FOR_DEPTH:
+        return False
+    return looks_like_logged_counts(values) or (looks_like_counts(values) and looks_linear(some_rows(values)))
 
 
 def looks_per_million(values: np.ndarray) -> bool:

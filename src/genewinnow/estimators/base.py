@@ -1,6 +1,7 @@
-"""What the estimators share: their parameters, and the way from X and y to a search."""
+"""What the estimators share: their parameters, and the way from X and y to `train`."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,30 @@ import pandas as pd
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_consistent_length, check_random_state
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from genewinnow.backends import Backend, choose_backend
-from genewinnow.config.search import Plan
-from genewinnow.config.settings import read_settings
+from genewinnow.config.cohort import Source
+from genewinnow.config.search import COMBINED
+from genewinnow.config.settings import Settings, read_settings
+from genewinnow.data.clinical.table import as_stored, standardise
+from genewinnow.data.cohort import Cohort
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.outcome import Outcome
 from genewinnow.errors import GenewinnowError
-from genewinnow.search.gp.engine import DEVICE_CHECK
-from genewinnow.search.objective import Objective
-from genewinnow.search.signature import Signature
+from genewinnow.formats.tables.frames import frame_table
+from genewinnow.formats.tables.reader import listed
+from genewinnow.model.checks import checks_of, gross_only
+from genewinnow.model.curve import SurvivalCurve
+from genewinnow.model.screening import screen
+from genewinnow.prepare.preparer import Work
+from genewinnow.prepare.soundness import say
+from genewinnow.stats.outcome import Outcome
+from genewinnow.training.prepared import Fold
+from genewinnow.training.setup import Setup
+from genewinnow.training.train import Trained, train
+from genewinnow.wording import counted
 
-SMALL_SEARCH = ({"runs": 4, "min_uses": 2}, {"runs": 4, "top": 8})
 LARGEST = float(np.finfo(np.float32).max)
 Passes = Sequence[Mapping[str, int]] | None
 
@@ -31,10 +41,12 @@ class Winnower(BaseEstimator):
     def __init__(
         self,
         *,
-        grid: tuple[int, int] = (256, 256),
-        tile: int = 32,
+        grid: tuple[int, int] | None = None,
+        tile: int | None = None,
         generations: int = 10,
         passes: Passes = None,
+        clinical: Sequence[str] | None = None,
+        adjust: bool = False,
         device: str = "auto",
         n_jobs: int = 1,
         random_state: int | np.random.RandomState | None = 1,
@@ -43,6 +55,8 @@ class Winnower(BaseEstimator):
         self.tile = tile
         self.generations = generations
         self.passes = passes
+        self.clinical = clinical
+        self.adjust = adjust
         self.device = device
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -52,44 +66,69 @@ class Winnower(BaseEstimator):
         tags.target_tags.required = True
         return tags
 
-    def _learn_classes(self, X: ArrayLike, y: ArrayLike) -> tuple[FeatureMatrix, Objective]:
-        values, labels = validate_data(self, X, y, dtype=np.float64)
+    def _classes(self, y: ArrayLike) -> Outcome:
+        labels = validate_data(self, y=y)
         check_classification_targets(labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)
         if len(self.classes_) != 2:
             found = "1 class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise GenewinnowError(f"Only binary classification is supported. y holds {found}.")
-        self.mean_ = values.mean(axis=0)
-        return self._centred(values), Objective(Outcome.classes(classes == 1))
+        return Outcome.classes(classes == 1)
 
-    def _learn_times(self, X: ArrayLike, y: ArrayLike) -> tuple[FeatureMatrix, Objective]:
-        values, outcome = validate_data(self, X, dtype=np.float64, ensure_min_samples=2), survival_outcome(y)
-        check_consistent_length(values, outcome.event)
-        self.mean_ = values.mean(axis=0)
-        return self._centred(values), Objective(outcome)
+    def _train(self, X: ArrayLike, outcome: Outcome, names: Sequence[str], **models: Any) -> Trained:
+        """The patients are in the order of their ids, as the workflow's are."""
+        matrix, table = self._parts(X, reset=True)
+        check_consistent_length(matrix.samples, outcome.event)
+        self.mean_ = matrix.values.mean(axis=1, dtype=float)
+        patients = pd.DataFrame(
+            {
+                "sample": matrix.samples,
+                "set": "train",
+                "label": outcome.label,
+                "time": outcome.time,
+                "event": outcome.event,
+            }
+        ).sort_values("sample")
+        settings, source = self._settings(outcome, models), Source()
+        described = standardise(table, source)
+        clinical = as_stored(described.table, {"source": "X", "faults": described.faults})
+        summary = {"kind": "matrix", "columns": {}}
+        cohort = Cohort(summary, patients[["sample"]], clinical, matrix, pd.DataFrame(), source)
+        setup = Setup(cohort, settings.method, None, Work(Path(), effective_n_jobs(self.n_jobs)), self.device)
+        trained = train(setup, Fold(patients, settings.seed), names)
+        self.usage_ = trained.usage
+        return trained
 
-    def _centred(self, values: np.ndarray) -> FeatureMatrix:
-        deviations = np.ascontiguousarray((values - self.mean_).T, dtype=np.float32)
-        return FeatureMatrix(deviations, self._names(), pd.RangeIndex(len(values)))
+    def _parts(self, X: ArrayLike, reset: bool) -> tuple[FeatureMatrix, pd.DataFrame]:
+        """The features, and a table of text with the clinical columns. A sample is named by its id's rank."""
+        named = list(self.clinical or ())
+        if named and not (isinstance(X, pd.DataFrame) and set(named) <= set(X.columns)):
+            raise GenewinnowError(f"X must be a DataFrame with the `clinical` columns {listed(named)}.")
+        if named:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            values = check_array((genes := X.drop(columns=named)), dtype=np.float64)  # type: ignore[union-attr]
+            features = genes.columns.astype(str)
+        else:
+            values = validate_data(self, X, dtype=np.float64, reset=reset, ensure_min_samples=1 + reset)
+            features = getattr(self, "feature_names_in_", [f"x{i}" for i in range(values.shape[1])])
+        ids = np.array(list(map(str, X.index if isinstance(X, pd.DataFrame) else range(len(values)))))
+        samples = pd.Index([f"{rank:09}" for rank in np.argsort(np.argsort(ids, kind="stable"))])
+        table = pd.DataFrame(X)[named] if named else pd.DataFrame({"none": 0}, samples)
+        matrix = FeatureMatrix(np.ascontiguousarray(values.T, np.float32), pd.Index(features), samples)
+        return matrix, frame_table(table.set_axis(samples), "X")
 
-    def _names(self) -> pd.Index:
-        return pd.Index(getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)]))
-
-    def _plan(self, **models: Any) -> Plan:
+    def _settings(self, outcome: Outcome, models: Mapping[str, Any]) -> Settings:
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         gp = {
-            "grid": np.asarray(self.grid).tolist(),
-            "tile": int(self.tile),
-            "generations": int(self.generations),
-            "passes": [dict(rule) for rule in (SMALL_SEARCH if self.passes is None else self.passes)],
+            name: np.asarray(getattr(self, name)).tolist()
+            for name in ("grid", "tile", "generations", "adjust")
         }
-        settings = read_settings({"seed": int(seed), "gp": gp, "models": models})
-        return Plan.of(settings.gp, settings.gp, settings.models, settings.seed)
-
-    def _backend(self) -> Backend:
-        return choose_backend(self.device, effective_n_jobs(self.n_jobs), DEVICE_CHECK)
+        gp["passes"] = None if self.passes is None else [dict(rule) for rule in self.passes]
+        gp["objective"] = "labels" if outcome.time is None else "survival"
+        evaluate = {"clinical": list(self.clinical or ())}
+        return read_settings({"seed": int(seed), "gp": gp, "models": models, "evaluate": evaluate})
 
 
 class Predictor(Winnower):
@@ -99,35 +138,61 @@ class Predictor(Winnower):
         self,
         model: str = "compact",
         *,
-        grid: tuple[int, int] = (256, 256),
-        tile: int = 32,
+        n_genes: int = 8,
+        grid: tuple[int, int] | None = None,
+        tile: int | None = None,
         generations: int = 10,
         passes: Passes = None,
+        clinical: Sequence[str] | None = None,
+        adjust: bool = False,
         device: str = "auto",
         n_jobs: int = 1,
         random_state: int | np.random.RandomState | None = 1,
     ) -> None:
         self.model = model
+        self.n_genes = n_genes
         super().__init__(
             grid=grid,
             tile=tile,
             generations=generations,
             passes=passes,
+            clinical=clinical,
+            adjust=adjust,
             device=device,
             n_jobs=n_jobs,
             random_state=random_state,
         )
 
-    def _keep(self, signature: Signature, usage: list[pd.DataFrame]) -> None:
-        self._fitted, self.usage_ = signature, usage
+    def _fit(self, X: ArrayLike, outcome: Outcome) -> None:
+        size = np.asarray(self.n_genes).tolist()
+        models = self._train(X, outcome, [self.model], headline=self.model, compact_inputs=size).models
+        self.signature_ = signature = models.get(COMBINED, models[self.model])
         self.inputs_, self.threshold_ = signature.inputs, signature.threshold
         self.formula_ = list(signature.formulas) if signature.is_vote else signature.formulas[0]
         self.linear_ = dict(signature.linear)
 
     def _scores(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self, "formula_")
-        values = validate_data(self, X, dtype=np.float64, reset=False)
-        return self._fitted.score(self._centred(values))
+        check_is_fitted(self, "signature_")
+        (matrix, table), signature = self._parts(X, reset=False), self.signature_
+        clinical, faults = None, [""] * len(table)
+        if signature.clinical:
+            clinical, faults = signature.clinical.read(table.set_axis(matrix.samples), impute=True)
+        scores, warnings = screen(signature, gross_only(checks_of(signature)), matrix, clinical).without(
+            faults
+        )
+        unsound = [row for row in np.flatnonzero(np.isnan(scores)) if warnings[row] != say("undefined")]
+        if unsound:
+            first = X.index[unsound[0]] if isinstance(X, pd.DataFrame) else unsound[0]
+            raise GenewinnowError(
+                f"X is unlike the training data in {counted(len(unsound), 'sample')}, such as {first}. "
+                f"{warnings[unsound[0]]} `signature_.predict` scores the others."
+            )
+        return scores
+
+    @property
+    def _curve(self) -> SurvivalCurve:
+        assert self.signature_.curve is not None
+        return self.signature_.curve
 
 
 def survival_outcome(y: ArrayLike) -> Outcome:

@@ -9,7 +9,6 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import ClassifierTags, Tags
 
 from genewinnow.estimators.base import LARGEST, Predictor
-from genewinnow.search.search import search
 
 
 class WinnowClassifier(ClassifierMixin, Predictor):
@@ -18,16 +17,23 @@ class WinnowClassifier(ClassifierMixin, Predictor):
     Parameters
     ----------
     model : {"compact", "committee", "paper"}, default="compact"
-        A formula of up to 8 features, a vote of many formulas with a linear part, or one evolved program.
-    grid : (int, int), default=(256, 256)
-        The width and height of the population. The default suits some thousands of features.
-    tile : int, default=32
-        The side of the squares whose best program is recorded.
+        A short formula, a vote of many formulas with a linear part, or one evolved program.
+    n_genes : int, default=8
+        The most features in the compact formula.
+    grid : (int, int), default=None
+        The width and height of the population. By default it is fitted to the data, as in the workflow.
+    tile : int, default=None
+        The side of the squares whose best program is recorded. By default an eighth of the grid's.
     generations : int, default=10
         Generations bred after the random first one.
     passes : list of dict, default=None
         The winnowing passes, each with `runs` and with `min_uses` or `top`. None stands for
-        ``[{"runs": 4, "min_uses": 2}, {"runs": 4, "top": 8}]``.
+        ``[{"runs": 4, "top": 200}, {"runs": 2, "top": 8}]``.
+    clinical : list of str, default=None
+        Columns of the DataFrame X that are clinical. They are never searched, and join the genes' score in
+        the model `combined`, which then predicts.
+    adjust : bool, default=False
+        Whether to search for what adds to the clinical columns.
     device : {"auto", "cpu", "cuda"}, default="auto"
         Where the search runs. It changes no result.
     n_jobs : int, default=1
@@ -39,6 +45,8 @@ class WinnowClassifier(ClassifierMixin, Predictor):
     ----------
     classes_ : ndarray of shape (2,)
         The labels, sorted. The second is the poor outcome.
+    signature_ : Signature
+        The model, as `load_model` gives one. Its `save` writes a file for `genewinnow predict`.
     formula_ : str, or list of str for the committee
         Over centred features, named as the columns of X or else x0, x1, ...
     linear_ : dict
@@ -46,7 +54,7 @@ class WinnowClassifier(ClassifierMixin, Predictor):
     inputs_ : list of str
         The features that the model uses.
     threshold_ : float
-        The score from which the second class is predicted.
+        The score from which the second class is the likelier, and is predicted.
     mean_ : ndarray of shape (n_features,)
         The training means, on which the features are centred.
     usage_ : list of DataFrame
@@ -70,9 +78,9 @@ class WinnowClassifier(ClassifierMixin, Predictor):
         -------
         self : WinnowClassifier
         """
-        plan = self._plan(headline=self.model)
-        found = search(*self._learn_classes(X, y), plan, self._backend(), [self.model])
-        self._keep(found.signatures[self.model], found.usage)
+        self._fit(X, self._classes(y))
+        curve = self._curve  # with no slope, the threshold lies far out on the side of the rarer class
+        self.threshold_ = curve.scale.centre - curve.scale.spread * curve.intercept / max(curve.slope, 1e-3)
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
@@ -91,6 +99,23 @@ class WinnowClassifier(ClassifierMixin, Predictor):
         margins = self._scores(X) - self.threshold_
         # A score at the threshold is high risk, and scikit-learn wants that class above 0.
         return np.nan_to_num(np.where(margins == 0, np.finfo(float).tiny, margins).clip(-LARGEST, LARGEST))
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give each class's probability, as calibrated by an inner cross-validation.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Measured as in `fit`.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, 2)
+            In the order of `classes_`.
+        """
+        scores = self._scores(X)
+        good = self._curve.survival(scores, 0)
+        return np.column_stack([good, 1 - good])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Classify samples.

@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
-from genewinnow.estimators.base import Winnower
+from genewinnow.estimators.base import Winnower, survival_outcome
 from genewinnow.search.passes import kept_features
-from genewinnow.search.search import search
 
 
 class WinnowSelector(SelectorMixin, Winnower):
@@ -19,15 +19,19 @@ class WinnowSelector(SelectorMixin, Winnower):
 
     Parameters
     ----------
-    grid : (int, int), default=(256, 256)
-        The width and height of the population. The default suits some thousands of features.
-    tile : int, default=32
-        The side of the squares whose best program is recorded.
+    grid : (int, int), default=None
+        The width and height of the population. By default it is fitted to the data, as in the workflow.
+    tile : int, default=None
+        The side of the squares whose best program is recorded. By default an eighth of the grid's.
     generations : int, default=10
         Generations bred after the random first one.
     passes : list of dict, default=None
         The winnowing passes, each with `runs` and with `min_uses` or `top`. None stands for
-        ``[{"runs": 4, "min_uses": 2}, {"runs": 4, "top": 8}]``.
+        ``[{"runs": 4, "top": 200}, {"runs": 2, "top": 8}]``.
+    clinical : list of str, default=None
+        Columns of the DataFrame X that are clinical. They are never searched, and always kept.
+    adjust : bool, default=False
+        Whether to search for what adds to the clinical columns.
     device : {"auto", "cpu", "cuda"}, default="auto"
         Where the search runs. It changes no result.
     n_jobs : int, default=1
@@ -64,11 +68,11 @@ class WinnowSelector(SelectorMixin, Winnower):
         -------
         self : WinnowSelector
         """
-        learn = self._learn_times if np.asarray(y).dtype.names else self._learn_classes
-        training, objective = learn(X, y)
-        self.usage_ = search(training, objective, self._plan(), self._backend(), names=(), pairs=()).usage
-        kept = kept_features(self.usage_[-1]) if self.usage_ else training.features
-        self.support_ = training.features.isin(kept)
+        outcome = survival_outcome(y) if np.asarray(y).dtype.names else self._classes(y)
+        data = self._train(X, outcome, names=(), interactions=False).data
+        kept = kept_features(self.usage_[-1]) if self.usage_ else data.features.features
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        self.support_ = pd.Index(names).isin([*kept, *(self.clinical or ())])
         return self
 
     def _get_support_mask(self) -> np.ndarray:

@@ -1,29 +1,32 @@
 """A signature for censored times, with the interface of scikit-survival's models."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from lifelines.utils import concordance_index
 from numpy.typing import ArrayLike
 
 from genewinnow.errors import GenewinnowError
 from genewinnow.estimators.base import LARGEST, Predictor, survival_outcome
-from genewinnow.search.calibration import out_of_fold_scores, with_curves
-from genewinnow.search.curve import SurvivalCurve
-from genewinnow.search.search import search
+from genewinnow.stats.concordance import Concordance
 
 
 @dataclass(frozen=True, eq=False)
-class SurvivalFunction:
-    """One sample's chance of surviving: 1 before the first of the times `x`, and `y[i]` from `x[i]` on."""
+class StepFunction:
+    """`start` before the first of the times `x`, and `y[i]` from `x[i]` on."""
 
     x: np.ndarray
     y: np.ndarray
+    start: float
 
     def __call__(self, times: ArrayLike) -> np.ndarray:
-        """The chance at a time, or at each of several."""
-        return np.r_[1.0, self.y][np.searchsorted(self.x, np.asarray(times), "right")]
+        """The value at a time, or at each of several. As in scikit-survival, none may lie beyond `x`."""
+        if np.any(np.asarray(times) > self.x[-1]):
+            raise ValueError(
+                f"The training samples were followed until {self.x[-1]:g}; ask for no later time."
+            )
+        return np.r_[self.start, self.y][np.searchsorted(self.x, np.asarray(times), "right")]
 
 
 class WinnowSurvival(Predictor):
@@ -32,16 +35,23 @@ class WinnowSurvival(Predictor):
     Parameters
     ----------
     model : {"compact", "committee", "paper"}, default="compact"
-        A formula of up to 8 features, a vote of many formulas with a linear part, or one evolved program.
-    grid : (int, int), default=(256, 256)
-        The width and height of the population. The default suits some thousands of features.
-    tile : int, default=32
-        The side of the squares whose best program is recorded.
+        A short formula, a vote of many formulas with a linear part, or one evolved program.
+    n_genes : int, default=8
+        The most features in the compact formula.
+    grid : (int, int), default=None
+        The width and height of the population. By default it is fitted to the data, as in the workflow.
+    tile : int, default=None
+        The side of the squares whose best program is recorded. By default an eighth of the grid's.
     generations : int, default=10
         Generations bred after the random first one.
     passes : list of dict, default=None
         The winnowing passes, each with `runs` and with `min_uses` or `top`. None stands for
-        ``[{"runs": 4, "min_uses": 2}, {"runs": 4, "top": 8}]``.
+        ``[{"runs": 4, "top": 200}, {"runs": 2, "top": 8}]``.
+    clinical : list of str, default=None
+        Columns of the DataFrame X that are clinical. They are never searched, and join the genes' score in
+        the model `combined`, which then predicts.
+    adjust : bool, default=False
+        Whether to search for what adds to the clinical columns.
     device : {"auto", "cpu", "cuda"}, default="auto"
         Where the search runs. It changes no result.
     n_jobs : int, default=1
@@ -51,6 +61,8 @@ class WinnowSurvival(Predictor):
 
     Attributes
     ----------
+    signature_ : Signature
+        The model, as `load_model` gives one. Its `save` writes a file for `genewinnow predict`.
     formula_ : str, or list of str for the committee
         Over centred features, named as the columns of X or else x0, x1, ...
     linear_ : dict
@@ -81,11 +93,7 @@ class WinnowSurvival(Predictor):
         -------
         self : WinnowSurvival
         """
-        plan, backend = self._plan(headline=self.model), self._backend()
-        training, objective = self._learn_times(X, y)
-        found = search(training, objective, plan, backend, [self.model])
-        inner = out_of_fold_scores(training, objective, plan, backend, [self.model], found.pairs)
-        self._keep(with_curves(found.signatures, training, objective.outcome, inner)[self.model], found.usage)
+        self._fit(X, survival_outcome(y))
         self.unique_times_ = np.array(self._curve.times)
         return self
 
@@ -118,13 +126,31 @@ class WinnowSurvival(Predictor):
         -------
         survival : ndarray of shape (n_samples,) or (n_samples, n_times)
             Step functions, to be called with times in the unit of y. They have the attributes `x` and `y`,
-            and stay level beyond the training samples' follow-up.
+            and raise a ValueError beyond the training samples' follow-up.
         """
-        scores = self.predict(X)
-        chances = np.column_stack([self._curve.survival(scores, time) for time in self.unique_times_])
-        return (
-            chances if return_array else np.array([SurvivalFunction(self.unique_times_, y) for y in chances])
-        )
+        chances = self._curve.survival(self.predict(X), self.unique_times_)
+        return chances if return_array else self._functions(chances, 1.0)
+
+    def predict_cumulative_hazard_function(self, X: ArrayLike, return_array: bool = False) -> np.ndarray:
+        """Give each sample's cumulative hazard, by time.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Measured as in `fit`.
+        return_array : bool, default=False
+            Whether to return the hazards at `unique_times_` in place of functions.
+
+        Returns
+        -------
+        cumulative_hazard : ndarray of shape (n_samples,) or (n_samples, n_times)
+            Step functions, as from `predict_survival_function`.
+        """
+        hazards = -np.log(self.predict_survival_function(X, return_array=True).clip(1e-300))
+        return hazards if return_array else self._functions(hazards, 0.0)
+
+    def _functions(self, values: np.ndarray, start: float) -> np.ndarray:
+        return np.array([StepFunction(self.unique_times_, row, start) for row in values])
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Measure how well the scores order the times.
@@ -142,14 +168,6 @@ class WinnowSurvival(Predictor):
             Harrell's concordance index: 0.5 is chance, and 1 is perfect.
         """
         outcome = survival_outcome(y)
-        try:
-            return float(concordance_index(outcome.time, -self.predict(X), outcome.event))
-        except ZeroDivisionError:
-            raise GenewinnowError(
-                "No sample in y outlasts another's event, so there is no C-index."
-            ) from None
-
-    @property
-    def _curve(self) -> SurvivalCurve:
-        assert self._fitted.curve is not None
-        return self._fitted.curve
+        if math.isnan(found := Concordance(outcome.time, outcome.event).index(self.predict(X))):  # type: ignore[arg-type]
+            raise GenewinnowError("No sample in y outlasts another's event, so there is no C-index.")
+        return found

@@ -1,46 +1,49 @@
-"""Stand-alone scorers in Python and R. Both repeat the float32 arithmetic of `predict`."""
+"""Stand-alone scorers in Python, in R and as a web page. Each repeats the float32 arithmetic of `predict`."""
 
+import inspect
 import textwrap
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import jinja2
-import numpy as np
 
 from genewinnow import __version__
-from genewinnow.data.scale import HIGHEST_LOG
 from genewinnow.export.measured import as_measured, recipe_of
-from genewinnow.prepare.counts import FEWEST_FOR_DEPTH
-from genewinnow.prepare.rescaling import FEWEST_TO_MATCH, LINEAR_ABOVE
-from genewinnow.search.gp.formula import Formula, Operation
-from genewinnow.search.signature import MOST_MISSING, Signature
+from genewinnow.export.portable import RULES, portable
+from genewinnow.model.signature import Signature
+from genewinnow.prepare import soundness
 
 WIDTH = 100
 
 
+class _Syntax(NamedTuple):
+    text: Callable[[str], str]
+    words: tuple[str, str, str]  # for None, True and False
+    vector: str
+    sequence: str
+    mapping: str
+    assign: str
+
+
 def script(signature: Signature, language: str) -> str:
-    """`language` is python or r."""
+    """`language` is python, r or html."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
+        autoescape=language == "html",
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters |= {"text": _r_text if language == "r" else ascii, "numbers": _numbers}
-    places = {name: place for place, name in enumerate(signature.inputs, start=language == "r")}
+    templates.filters |= {"python": partial(_literal, PYTHON), "r": partial(_literal, R), "comment": _comment}
     return templates.get_template(f"{language}.j2").render(
-        comment=_comment(description(signature)),
-        model=signature,
-        recipe=recipe_of(signature),
-        formulas=Counter(_postfix(tree, places) for tree in signature.trees),
-        weighted=[places[name] for name in signature.linear],
-        curve=signature.timed_curve,
-        most_missing=MOST_MISSING,
-        fewest_for_depth=FEWEST_FOR_DEPTH,
-        fewest_in_batch=FEWEST_TO_MATCH,
-        linear_above=LINEAR_ABOVE,
-        highest_log=HIGHEST_LOG,
+        model=portable(signature),
+        signature=signature,
+        rules=RULES,
+        description=description(signature),
+        values=recipe_of(signature).values.replace("`", ""),
+        checks_source=inspect.getsource(soundness).split('"""', 2)[2].strip(),
     )
 
 
@@ -51,19 +54,30 @@ def description(signature: Signature) -> list[str]:
         f"The model {signature.name}, exported by genewinnow {__version__}. A higher score is worse.",
         *simulated,
         *as_measured(signature).splitlines(),
-        "A missing value counts as the training mean. A sample that lacks most inputs has no score.",
-        *(f"Follow-up ended at {end:.1f} years, so survival beyond that is too hopeful." for end in ends),
+        "A sample that lacks an input, or is unlike the training samples, has no score, and its warning says "
+        "why. From the inputs alone, a small shift in all values cannot be told from a patient's risk.",
+        *(f"Follow-up ended at {end:.1f} years, so no chance is given beyond that." for end in ends),
     ]
 
 
-def _postfix(formula: Formula, places: Mapping[str, int]) -> str:
-    if isinstance(formula, Operation):
-        return f"{_postfix(formula.left, places)} {_postfix(formula.right, places)} {formula.operator}"
-    return f"x{places[formula]}" if isinstance(formula, str) else str(np.float32(formula))
-
-
-def _numbers(values: Iterable[float]) -> str:
-    return textwrap.fill(", ".join(map(str, values)), WIDTH, subsequent_indent="    ", break_on_hyphens=False)
+def _literal(syntax: _Syntax, value: Any, indent: str = "") -> str:
+    inner = indent + "  "
+    if isinstance(value, dict):
+        items = (
+            f"{syntax.text(key)}{syntax.assign}{_literal(syntax, own, inner)}" for key, own in value.items()
+        )
+        return syntax.mapping.format(f"\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}")
+    if isinstance(value, list | tuple):
+        lines = [""]
+        for item in (_literal(syntax, own, inner) for own in value):
+            lines += [""] * (len(lines[-1]) + len(item) > WIDTH - len(inner) and bool(lines[-1]))
+            lines[-1] += f"{item}, "
+        is_nested = any(isinstance(own, dict | list) for own in value)
+        joined = f"\n{inner}".join(line.rstrip() for line in lines).removesuffix(",")
+        return (syntax.sequence if is_nested else syntax.vector).format(joined)
+    if value is None or isinstance(value, bool):
+        return syntax.words[(None, True, False).index(value)]
+    return syntax.text(value) if isinstance(value, str) else str(value)
 
 
 def _comment(paragraphs: Iterable[str]) -> str:
@@ -76,3 +90,7 @@ def _comment(paragraphs: Iterable[str]) -> str:
 def _r_text(text: str) -> str:
     escaped = (c if " " <= c <= "~" else f"\\U{{{ord(c):x}}}" for c in text.replace("\\", "\\\\"))
     return '"' + "".join(escaped).replace('"', '\\"') + '"'
+
+
+PYTHON = _Syntax(ascii, ("None", "True", "False"), "[{}]", "[{}]", "{{{}}}", ": ")
+R = _Syntax(_r_text, ("NULL", "TRUE", "FALSE"), "c({})", "list({})", "list({})", " = ")

@@ -1,8 +1,8 @@
 """A scorer as a workbook of plain formulas, with no macros."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -12,55 +12,46 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.worksheet import Worksheet
 
 from genewinnow.errors import GenewinnowError
-from genewinnow.export.measured import Recipe, recipe_of
+from genewinnow.export.cells import BASELINE, Cells
+from genewinnow.export.portable import portable
 from genewinnow.export.scripts import description
 from genewinnow.formats.output import atomic
-from genewinnow.search.curve import SurvivalCurve
-from genewinnow.search.gp.formula import Formula, Operation
-from genewinnow.search.signature import MOST_MISSING, Signature
+from genewinnow.model.signature import Signature
 
 SAMPLES = 500
-ROW = "{row}"  # in a formula that each sample's row repeats
 HORIZONS = (1, 3, 5)
-# A spreadsheet has no infinity and no signed zero. These stand in, far outside the range of float32.
-ZERO, INFINITY = "1E-100", "1E+100"
 TO_FILL = PatternFill("solid", fgColor="FFF2CC")
 USAGE = (
     f"In the sheet `scores`, give each sample a row, up to {SAMPLES}, with its values under the shaded "
-    "headings. A cell that holds no number is a missing value."
+    "headings. An input that is no number is missing."
 )
 OTHER_TIMES = "For survival at other times, change the shaded years in the sheet `model`."
+OTHER_FORMS = "Export it --to html, python or r."
 
 
 def write_workbook(signature: Signature, path: Path) -> None:
     if signature.is_vote:
         raise GenewinnowError(
             f"a spreadsheet cannot hold a vote of {len(signature.formulas):,} formulas, which needs their "
-            "32-bit arithmetic and thousands of cells for each sample. Export it --to python or r, or export "
-            "compact.json."
+            f"32-bit arithmetic and thousands of cells for each sample. {OTHER_FORMS}"
         )
-    if unfit := [name for name in (signature.name, *signature.inputs) if ILLEGAL_CHARACTERS_RE.search(name)]:
-        raise GenewinnowError(f"no cell can hold the name {unfit[0]!r}. Export it --to python or r.")
-    recipe, book = recipe_of(signature), Workbook()
-    if recipe.counts:
+    model, book = portable(signature), Workbook()
+    if model["checks"]["depth"]:
         raise GenewinnowError(
             "a row of a spreadsheet cannot hold the counts of all genes, from which a sample's size factor "
-            "comes. Export it --to python or r."
+            f"comes. {OTHER_FORMS}"
         )
-    if recipe.studies:
-        raise GenewinnowError(
-            f"a spreadsheet scores each sample alone. Add --study with one of {', '.join(recipe.studies)}."
-        )
+    cells, curve = Cells(model), model["curve"]
+    results = cells.results(signature.trees[0], len(HORIZONS))
+    if unfit := [name for name in (signature.name, *cells.texts) if ILLEGAL_CHARACTERS_RE.search(name)]:
+        raise GenewinnowError(f"no cell can hold the name {unfit[0]!r}. {OTHER_FORMS}")
     book.remove(book.active)
-    scores, about, model, steps = map(book.create_sheet, ("scores", "about", "model", "steps"))
-    curve = signature.timed_curve
+    scores, about, constants, steps = map(book.create_sheet, ("scores", "about", "model", "steps"))
     _write_about(about, [USAGE, *description(signature), *[OTHER_TIMES] * bool(curve)])
-    _write_model(model, recipe, signature.threshold, curve)
-    working = _Steps(recipe, may_diverge=_divides(signature.trees[0]))
-    results = _results(working.score(signature.trees[0]), len(signature.inputs), curve)
-    _write_columns(steps, working.columns, first=1)
-    _write_columns(scores, results, first=len(signature.inputs) + 2)
-    for column, name in enumerate(["sample", *signature.inputs], start=1):
+    _write_model(constants, cells.texts, model["threshold"], curve)
+    _write_columns(steps, cells.steps, first=1)
+    _write_columns(scores, results, first=len(cells.given) + 2)
+    for column, name in enumerate(["sample", *cells.given], start=1):
         _write_text(scores, 1, column, name)
         scores.cell(1, column).fill = TO_FILL
     scores.column_dimensions["A"].number_format = "@"  # a sample typed as 007 or SEPT2 stays so
@@ -72,92 +63,34 @@ def write_workbook(signature: Signature, path: Path) -> None:
         book.save(partial)
 
 
-class _Steps:
-    """The columns of the sheet `steps`: each input less its mean, and each operation that needs a cell."""
-
-    def __init__(self, recipe: Recipe, may_diverge: bool) -> None:
-        self.may_diverge = may_diverge
-        self.columns: dict[str, str] = {}
-        self.inputs: dict[str, str] = {}
-        for number, name in enumerate(recipe.means.index, start=1):
-            given = f"scores!{get_column_letter(number + 1)}{ROW}"
-            value = f"LOG(MAX({given},1),2)" if recipe.log2 else given
-            centred = self._add(f"input {number}", f"IF(ISNUMBER({given}),{value}-model!$B${number + 1},0)")
-            self.inputs[name] = self._add(f"signed {number}", _in_range(centred)) if may_diverge else centred
-
-    def score(self, formula: Formula) -> str:
-        value = self._value(formula)
-        return "steps!" + self._add(
-            "score", f"IF(ABS({value})*1E+50<1,0,{value})" if self.may_diverge else value
-        )
-
-    def _value(self, formula: Formula) -> str:
-        if isinstance(formula, str):
-            return self.inputs[formula]
-        if not isinstance(formula, Operation):
-            return f"({formula or ZERO})" if self.may_diverge else f"({formula})"
-        left, sign, right = self._value(formula.left), formula.operator, self._value(formula.right)
-        result = f"({left}{sign}{right})"
-        if not self.may_diverge:
-            return result
-        if sign in "+-":  # ∞ − ∞
-            undefined = f"AND(ABS({left})>1E+50,{result}=0)"
-        else:  # 0 × ∞, 0 / 0 and ∞ / ∞
-            undefined = f"AND(ABS(LOG10(ABS({left})))>50,ABS(ABS({result})-1)<0.5)"
-        return self._add(f"step {len(self.columns) + 1}", f"IF({undefined},NA(),{_in_range(result)})")
-
-    def _add(self, heading: str, formula: str) -> str:
-        self.columns[heading] = formula
-        return f"{get_column_letter(len(self.columns))}{ROW}"
-
-
-def _divides(formula: Formula) -> bool:
-    return isinstance(formula, Operation) and (formula.operator == "/" or any(map(_divides, formula[1:])))
-
-
-def _in_range(value: str) -> str:
-    """Tiny numbers are scaled before a comparison, as some spreadsheets take them for 0."""
-    size = f"ABS({value})"
-    return f"SIGN(SIGN({value})+0.5)*IF({size}>3.4E+38,{INFINITY},IF({size}*1E+38<1.2,{ZERO},{size}))"
-
-
-def _results(value: str, inputs: int, curve: SurvivalCurve | None) -> dict[str, str]:
-    given, score = f"A{ROW}:{get_column_letter(inputs + 1)}{ROW}", f"{get_column_letter(inputs + 2)}{ROW}"
-    lacking = f"{inputs}-COUNT({given})+COUNT(A{ROW})"
-    results = {
-        "score": f'IF({lacking}>{MOST_MISSING * inputs},"",IFERROR({value},""))',
-        "risk": f'IF(ISNUMBER({score}),IF({score}>=threshold,"high","low"),"undefined")',
-    }
-    for number in range(1, len(HORIZONS) + 1) if curve else ():
-        scaled = f"(MIN(MAX({score},score_low),score_high)-score_centre)/score_spread"
-        survival = f"EXP(-hazard_{number}*EXP(cox_slope*{scaled}))"
-        results[f'="survival_"&years_{number}'] = f'IF(ISNUMBER({score}),{survival},"")'
-    results["missing"] = lacking
-    return {heading: f'IF(COUNTA({given})=0,"",{formula})' for heading, formula in results.items()}
-
-
-def _write_model(sheet: Worksheet, recipe: Recipe, threshold: float, curve: SurvivalCurve | None) -> None:
-    """Side by side: the means, the named constants and the curve."""
-    sheet.append(["input", "mean", None, "constant", "value", *([None, "time", "hazard"] if curve else [])])
-    for row, (name, mean) in enumerate(recipe.means.items(), start=2):
-        _write_text(sheet, row, 1, name)
-        sheet.cell(row, 2, mean)
-    constants: dict[str, float | str] = {"threshold": threshold}
-    if curve:
-        for row, step in enumerate(zip((0, *curve.times), (0, *curve.hazards), strict=True), start=2):
-            sheet[f"G{row}"], sheet[f"H{row}"] = step
-        constants |= {f"score_{name}": value for name, value in asdict(curve.scale).items()}
-        constants["cox_slope"] = curve.slope
-        for number, years in enumerate(HORIZONS, start=1):
-            constants[f"years_{number}"] = years
-            constants[f"hazard_{number}"] = f"=VLOOKUP(years_{number},G2:H{row},2,TRUE)"
+def _write_model(sheet: Worksheet, texts: Sequence[str], threshold: float, curve: Any) -> None:
+    """Side by side: the names and messages, the named constants, and the curve."""
+    sheet.append(["text", None, "constant", "value"])
+    for row, text in enumerate(texts, start=2):
+        _write_text(sheet, row, 1, text)
+    constants: dict[str, float] = {"threshold": threshold}
+    constants |= {f"years_{at}": own for at, own in enumerate(HORIZONS, 1) if curve}
     for row, (name, value) in enumerate(constants.items(), start=2):
-        sheet[f"D{row}"], sheet[f"E{row}"] = name, value
-        sheet.parent.defined_names[name] = DefinedName(name, attr_text=f"model!$E${row}")
+        sheet[f"C{row}"], sheet[f"D{row}"] = name, value
+        sheet.parent.defined_names[name] = DefinedName(name, attr_text=f"model!$D${row}")
         if name.startswith("years"):
-            sheet[f"E{row}"].fill = TO_FILL
-    for letter in "AD":
+            sheet[f"D{row}"].fill = TO_FILL
+    for letter in "AC":
         sheet.column_dimensions[letter].width = 18
+    if curve:
+        columns = {"curve_times": curve["times"]}
+        columns |= {f"{key}_{at}": own[key] for at, own in enumerate(curve["causes"], 1) for key in BASELINE}
+        for column, (name, values) in enumerate(columns.items(), start=6):
+            for row, cell in enumerate([name, 0, *values], start=1):
+                sheet.cell(row, column, cell)
+            letter = get_column_letter(column)
+            for label, first, last in (
+                (name, 3, row),
+                (f"{name}_before", 2, row - 1),
+                (f"{name}_all", 2, row),
+            ):
+                place = f"model!${letter}${first}:${letter}${last}"
+                sheet.parent.defined_names[label] = DefinedName(label, attr_text=place)
 
 
 def _write_about(sheet: Worksheet, paragraphs: Sequence[str]) -> None:

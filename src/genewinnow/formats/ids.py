@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
-BARCODE = re.compile(r"(TCGA|TARGET)-([A-Z\d]{2})-([A-Z\d]{4,6})(?:-(\d\d)([A-Z]?))?(?![A-Z\d])")
+BARCODE = re.compile(
+    r"(TCGA|TARGET)-([A-Z\d]{2})-((?<=TARGET-\d\d-)[A-Z\d]{4,}|[A-Z\d]{4,6})(?:-(\d\d)([A-Z]?))?(?![A-Z\d])"
+)
 
 
 class Barcode(NamedTuple):

@@ -3,9 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-import pandas as pd
-
 from genewinnow.formats.ids import barcode, r_key
 
 ENSEMBL_VERSION = re.compile(r"^(ENS[A-Z]*\d{11})\.\d+")
@@ -36,15 +33,6 @@ _ENDINGS = re.compile(
     re.IGNORECASE,
 )
 _SIGNAL = re.compile(r"\s*[._:-]\s*AVG_Signal$|^AVG_Signal[._-]", re.IGNORECASE)
-
-
-def find_genes(names: pd.Index, wanted: pd.Index) -> np.ndarray:
-    """Where each wanted gene is among the names, whatever its Ensembl version; -1 if it is absent."""
-    positions = names.get_indexer(wanted)
-    if (absent := positions < 0).any():
-        first = {unversioned(name): at for at, name in reversed(list(enumerate(names)))}
-        positions[absent] = [first.get(unversioned(name), -1) for name in wanted[absent]]
-    return positions
 
 
 def unversioned(gene: str) -> str:

@@ -58,7 +58,7 @@ def write_tsv(table: "pd.DataFrame", path: Path) -> None:
         table.to_csv(partial, sep="\t", index=False, lineterminator="\n")
 
 
-def read_tsv(path: Path, text: Sequence[str] = ("sample", "feature")) -> "pd.DataFrame":
+def read_tsv(path: Path, text: Sequence[str] = ("sample", "feature", "batch")) -> "pd.DataFrame":
     """A table that `write_tsv` wrote. The `text` columns keep ids such as 007 and NA as they are."""
     import pandas as pd  # jobs that read no table start faster without it
 

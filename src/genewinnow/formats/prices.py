@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.dates import is_date, to_dates
-from genewinnow.formats.tables import find_column, listed, place, read_table, to_numbers
+from genewinnow.formats.tables.dates import is_date, to_dates
+from genewinnow.formats.tables.reader import find_column, listed, place, read_table, to_numbers
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from genewinnow import simulate
-from genewinnow.config.chips import Chips
 from genewinnow.config.settings import Settings
-from genewinnow.data.own_files import reference_files
+from genewinnow.data.sources.own_files import reference_files
 from genewinnow.pipeline.resources import plain_errors, read_plan
 
 BATCH_CELLS = 32_000_000  # 63 HG-U133A chips: some seconds of work, so that start-up is a small share
@@ -33,11 +32,6 @@ class ChipJobs:
     @property
     def split(self) -> Path | list[Path]:
         return self.out / "split/split.tsv" if self.settings.has_outcome else []
-
-    @property
-    def rules(self) -> Chips:
-        """Those that change a feature."""
-        return self.settings.chips.model_copy(update={"batch_size": None})
 
     @property
     def layouts(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What a job's result depends on, beside its files: its given values, and the code that it imports."""
 
+import ast
 import hashlib
 import re
 from collections.abc import Iterable
@@ -10,49 +11,55 @@ from typing import Any
 import grimp
 from pydantic_core import to_jsonable_python
 
-from genewinnow.paths import KERNELS, PACKAGE
+from genewinnow.paths import KERNELS, PACKAGE, ROOT
 
 ENGINE_CALL = re.compile(rb'(?:Driver\(\w+,|\.call\(|\.launch\()\s*"(\w+)"')
 INCLUDED_FOLDER = re.compile(rb'#include "(\w+)/')
 
 
-def job(module: str, **given: Any) -> dict[str, Any]:
-    """A rule's params. `module` is in `pipeline.jobs`; a given value may be a function of the wildcards."""
+def given_to(script: str, **given: Any) -> dict[str, Any]:
+    """A rule's params. `script` is in `scripts/`; a given value may be a function of the wildcards."""
 
     def values(wildcards: Any) -> dict[str, Any]:
         return to_jsonable_python(
             {name: value(wildcards) if callable(value) else value for name, value in given.items()}
         )
 
-    return {"module": module, "given": values, "code": lambda wildcards: code_version(module)}
+    return {"given": values, "code": lambda wildcards: code_version(script)}
 
 
 @cache
-def code_version(module: str) -> str:
+def code_version(script: str) -> str:
     """Snakemake does not see imported modules, so their digest is a parameter."""
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sources_of(module))).hexdigest()[:16]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sources_of(script))).hexdigest()[:16]
 
 
-def sources_of(module: str) -> list[Path]:
-    """The modules that the job imports, directly or not, with their templates and kernels."""
-    name = f"genewinnow.pipeline.jobs.{module}"
+def sources_of(script: str) -> list[Path]:
+    """The script, and the modules that it imports, directly or not, with their templates and kernels."""
+    file, graph = ROOT / "scripts" / f"{script}.py", _imports()
+    direct = {
+        name if (name := f"{node.module}.{alias.name}") in graph.modules else str(node.module)
+        for node in ast.parse(file.read_bytes()).body
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+    } & graph.modules
     places = [
-        PACKAGE.parent.joinpath(*found.split("."))
-        for found in {name, *_imports().find_upstream_modules(name)}
+        PACKAGE.parent.joinpath(*name.split("."))
+        for name in direct.union(*map(graph.find_upstream_modules, direct))
     ]
     modules = [place / "__init__.py" if place.is_dir() else place.with_suffix(".py") for place in places]
     templates = [
         file
         for source in modules
         if b'"templates"' in source.read_bytes()
-        for file in source.parent.glob("templates/*")
+        for file in source.parent.glob("templates/**/*.*")
     ]
     kernels: set[Path] = set()
     folders = _named_in(modules, ENGINE_CALL)
     while added := {file for folder in folders for file in (KERNELS / folder).glob("*")} - kernels:
         kernels |= added
         folders = _named_in(added, INCLUDED_FOLDER)
-    return [*sorted(modules), *sorted(templates), *sorted(kernels)]
+    return [file, *sorted(modules), *sorted(templates), *sorted(kernels)]
 
 
 def _named_in(files: Iterable[Path], pattern: re.Pattern[bytes]) -> set[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from genewinnow import simulate
 from genewinnow.config.cohort import Columns, Source
 from genewinnow.config.settings import Settings
-from genewinnow.data.own_files import cohort_files, needs_downloads, study_files
+from genewinnow.data.sources.own_files import cohort_files, needs_downloads, study_files
 from genewinnow.errors import GenewinnowError, errors_about
 from genewinnow.pipeline.resources import plain_errors
 

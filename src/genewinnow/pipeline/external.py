@@ -6,22 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from genewinnow.config.cohort import Source
+from genewinnow.config.evaluate import External
 from genewinnow.config.settings import Settings
-from genewinnow.data.own_files import needs_downloads, study_files
+from genewinnow.data.sources.own_files import needs_downloads, study_files
 from genewinnow.errors import GenewinnowError, errors_about
 from genewinnow.pipeline.cohort import with_mirror
 from genewinnow.pipeline.resources import plain_errors
-
-# Beside the inventory of an external cohort.
-PATIENTS_FILE, OVERLAP_FILE, MATCHED_FOLDER = "patients.tsv", "overlap.json", "matched"
-RESULT_FILES = (
-    "predictions.tsv",
-    "metrics.tsv",
-    "summary.json",
-    "kaplan_meier.png",
-    "kaplan_meier.svg",
-    "calibration.svg",
-)
 
 
 def about_external(name: str) -> AbstractContextManager[None]:
@@ -38,9 +28,6 @@ class ExternalJobs:
     def folder(self, name: str) -> Path:
         return Path(self.settings.outdir, "external", name)
 
-    def results(self) -> list[Path]:
-        return [self.folder(name) / file for name in self.settings.evaluate.external for file in RESULT_FILES]
-
     def source(self, wildcards: Any) -> Source:
         given = self.settings.evaluate.external[wildcards.external].cohort
         with plain_errors(), about_external(wildcards.external):
@@ -54,6 +41,11 @@ class ExternalJobs:
                     "patients whose outcome is unknown, use `genewinnow predict`."
                 )
         return with_mirror(given, self.settings)
+
+    def rules(self, wildcards: Any) -> External:
+        return self.settings.evaluate.external[wildcards.external].model_copy(
+            update={"cohort": self.source(wildcards)}
+        )
 
     def own_files(self, wildcards: Any) -> list[Path]:
         source = self.source(wildcards)

@@ -6,9 +6,9 @@ from typing import Any
 
 from genewinnow.config.fujiyama import Assembly, Fujiyama, Target
 from genewinnow.errors import GenewinnowError
+from genewinnow.papers.fujiyama.engine import bytes_needed
+from genewinnow.papers.fujiyama.experiments import assembly_experiment, batches, weight_experiments
 from genewinnow.pipeline.resources import plain_errors
-from genewinnow.studies.fujiyama.engine import bytes_needed
-from genewinnow.studies.fujiyama.experiments import assembly_experiment, batches, weight_experiments
 
 SEARCH_KEYS = {"bits", "goal", "population", "generations", "mutation_rates", "mutation"}
 

@@ -1,23 +1,19 @@
-"""Runs a rule's job: the function of the rule's name, in a module of `pipeline.jobs`.
+"""Runs the function of a script in `scripts/`, with its log and its errors in plain words.
 
 Its arguments are the rule's inputs, outputs, wildcards and given values of the same names, and `threads` and
 `device`, each converted to its annotation. A dataclass that nothing is named after is filled the same way.
 """
 
 import errno
-import importlib
 import logging
-import multiprocessing
 import os
 import signal
-import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any, NamedTuple, get_args, get_type_hints
+from typing import Any, TypeVar, get_args, get_type_hints
 
 from pydantic import TypeAdapter
 from threadpoolctl import threadpool_limits
@@ -30,33 +26,32 @@ log = logging.getLogger("genewinnow")
 
 INTERRUPTED = 128 + signal.SIGINT
 
-
-class Job(NamedTuple):
-    module: str
-    rule: str
-    known: dict[str, Any]
-    inputs: list[Path]
-    outputs: list[Path]
-    log: Path
-    outdir: Path
+Function = TypeVar("Function", bound=Callable[..., None])
 
 
-def run_job(job: Job) -> None:
-    if parent := multiprocessing.parent_process():
-        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    with _logged(job):
-        os.environ["OMP_NUM_THREADS"] = str(job.known["threads"])  # for the pools that start later
-        module = importlib.import_module(f"genewinnow.pipeline.jobs.{job.module}")
-        require_whole(job.inputs, job.outdir)
-        with threadpool_limits(job.known["threads"]):
-            _call(getattr(module, job.rule), job.known)
-        record_lengths(job.outputs, job.outdir)
+def job(function: Function) -> Function:
+    """Runs the function if its script was started by Snakemake."""
+    if snakemake := function.__globals__.get("snakemake"):
+        _run(function, snakemake)
+    return function
 
 
-def _end_with(parent: BaseProcess) -> None:
-    """A job that outlived Snakemake would go on writing beside the next run."""
-    parent.join()
-    os.kill(os.getpid(), signal.SIGKILL)
+def _run(function: Callable[..., None], snakemake: Any) -> None:
+    outdir, inputs, outputs = (
+        Path(snakemake.config["outdir"]),
+        [*map(Path, snakemake.input)],
+        [*map(Path, snakemake.output)],
+    )
+    # The device is no parameter, so that another one reruns nothing.
+    known = {"threads": snakemake.threads, "device": snakemake.config["device"], "outdir": outdir}
+    known |= {"inputs": inputs, "outputs": outputs, **dict(snakemake.wildcards.items())}
+    for name, files in (*snakemake.input.items(), *snakemake.output.items()):
+        known[name] = str(files) if isinstance(files, str) else [str(file) for file in files]
+    with _logged(Path(snakemake.log[0]), snakemake.rule, outdir):
+        require_whole(inputs, outdir)
+        with threadpool_limits(snakemake.threads):
+            _call(function, known | snakemake.params.given)
+        record_lengths(outputs, outdir)
 
 
 def _call(function: Callable[..., Any], known: Mapping[str, Any]) -> Any:
@@ -77,18 +72,16 @@ def _converted(value: Any, hint: Any) -> Any:
 
 
 @contextmanager
-def _logged(job: Job) -> Iterator[None]:
+def _logged(path: Path, rule: str, outdir: Path) -> Iterator[None]:
     """Everything goes to the rule's log; warnings and errors to the terminal too."""
     started = time.perf_counter()
-    _open_log(job.log, job.rule)
+    _open_log(path, rule)
     os.environ.setdefault("MPLBACKEND", "Agg")
     try:
         yield
     except (GenewinnowError, OSError) as error:
         is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-        log.error(
-            "%s%s", f"The disk of {job.outdir} is full. Free some space, and run again. " * is_full, error
-        )
+        log.error("%s%s", f"The disk of {outdir} is full. Free some space, and run again. " * is_full, error)
         raise SystemExit(1) from None
     except KeyboardInterrupt:
         log.info("Interrupted")

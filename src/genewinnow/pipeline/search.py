@@ -1,19 +1,19 @@
 """How the GP runs scatter into jobs. Light enough for Snakemake to import while it reads the rules."""
 
 import math
-import re
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from genewinnow.config.method import Method
 from genewinnow.config.parameters import BYTES_A_CELL
-from genewinnow.config.search import PAPER_BUDGET, Budget, Gp, Learning, ModelRules
+from genewinnow.config.search import Gp, Learning
 from genewinnow.config.settings import Settings
-from genewinnow.data.own_files import existing
+from genewinnow.data.sources.own_files import existing, gene_set_file
 from genewinnow.errors import GenewinnowError
 from genewinnow.pipeline.resources import GPU_GAIN, START_MINUTES, plain_errors
-from genewinnow.search.sizing import FITTED_PASSES, fitted_budget
+from genewinnow.search.sizing import fitted_budget
 from genewinnow.search.stages import stages_of
 
 PROGRAMS_IN_A_JOB = 300e6  # about half a minute on two cores, so that start-up stays a small share
@@ -22,32 +22,25 @@ PROGRAMS_A_CORE_MINUTE = 60e6  # generous: a slow core's, on 100 patients
 USUAL_SHAPE = (50_000, 200)  # features and patients, to size the jobs of a search that the data will size
 
 
-def search_settings(settings: Settings, budget: Budget | None = None) -> Gp:
-    """The keys of `gp` that steer the engine. Sizes are the paper's or, under `cv`, left to the data."""
-    sizes = settings.gp.overriding(Budget(passes=FITTED_PASSES) if settings.is_cv else PAPER_BUDGET)
-    sizes = budget.overriding(sizes) if budget else sizes
-    own = settings.gp.model_dump(exclude={"objective", "adjust", "candidates", "pm_only", "runs_per_job"})
-    return Gp(**own | sizes.model_dump())
-
-
-def model_rules(settings: Settings) -> ModelRules:
-    return ModelRules(**settings.models.model_dump(exclude={"headline"}))
-
-
-def search_learning(settings: Settings) -> Learning:
+def search_method(settings: Settings) -> Method:
     """Clinical columns that only the evaluation uses must not rerun the search."""
     learning = settings.learning
-    return learning if learning.adjust else Learning(objective=learning.objective)
+    return Method(learning=learning if learning.adjust else Learning(objective=learning.objective))
 
 
 def candidate_file(settings: Settings) -> Path | list[Path]:
     given = settings.gp.candidates
     with plain_errors():
-        return (
-            existing(re.sub(r"(?i)(?<=\.gmt):.*", "", given), "gp.candidates")
-            if isinstance(given, str)
-            else []
-        )
+        return gene_set_file(given, "gp.candidates") if isinstance(given, str) else []
+
+
+def gene_table_file(settings: Settings) -> list[Path]:
+    """A local table that the config names."""
+    source = settings.gene_table
+    if not source.is_named or "://" in str(source.address):
+        return []
+    with plain_errors():
+        return [existing(str(source.address), "genes.table")]
 
 
 class Passes:

@@ -7,18 +7,18 @@ import shutil
 import socket
 import subprocess
 import sys
-import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
 
+from genewinnow.config.settings import Settings
 from genewinnow.errors import GenewinnowError
+from genewinnow.pipeline.outdated import require_own_models
 from genewinnow.pipeline.resources import plain_errors
+from genewinnow.pipeline.snakemake_internals import STATE, cancel_timers, lock_files
 
-STATE = Path(".snakemake")
 TRY_THE_GPU = """
 from genewinnow.backends import choose_backend
 from genewinnow.errors import GenewinnowError
@@ -41,11 +41,16 @@ def start_run(outdir: Path) -> None:
         atexit.register(marker.unlink, missing_ok=True)
 
 
+def protect_models(settings: Settings, rules: Iterable[str]) -> None:
+    """Before any job, since Snakemake removes a job's outputs as it starts."""
+    if {"inventory", "reference", "models"} & set(rules):
+        with plain_errors():
+            require_own_models(settings)
+
+
 def end_run() -> None:
     """Spares the second that Python would wait for Snakemake's last timer, and its sweep of all objects."""
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
+    cancel_timers()
     atexit.register(gc.freeze)
 
 
@@ -58,11 +63,11 @@ def place_caches(on_cluster: bool) -> None:
         os.environ.setdefault("CUPY_CACHE_DIR", str(cache / "cupy"))
 
 
-def prepare_gpus(jobs: Iterable[Any], on_cluster: bool) -> None:
+def prepare_gpus(rules: Mapping[str, set[str]], on_cluster: bool) -> None:
     """Under `device: cuda`: stop before the first job if this machine's GPU would fail a later one."""
     if on_cluster:
         os.environ.pop("CUDA_VISIBLE_DEVICES", None)  # jobs inherit it, but it names the submit node's GPUs
-    elif any("gpu" in job.rule.resources or job.name == "la_plan" for job in jobs):  # it hides la_block
+    elif "la_plan" in rules or any("gpu" in resources for resources in rules.values()):  # it hides la_block
         # In a process of its own, so that Snakemake holds neither memory nor a place on the device.
         done = subprocess.run([sys.executable, "-Pc", TRY_THE_GPU], capture_output=True, text=True)
         with plain_errors():
@@ -70,9 +75,8 @@ def prepare_gpus(jobs: Iterable[Any], on_cluster: bool) -> None:
                 raise GenewinnowError(done.stderr.strip() or "device is cuda, but its check crashed.")
 
 
-def hide_gpus_not_given(resources: Mapping[str, Any]) -> None:
+def hide_gpus_not_given(is_asked_for: bool) -> None:
     """For a job on a cluster's node. Many schedulers leave it the sight of other jobs' GPUs."""
-    is_asked_for = "gpu" in resources and resources["gpu"].value
     if not (is_asked_for or os.environ.get("SLURM_JOB_GPUS") or os.environ.get("SLURM_STEP_GPUS")):
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
@@ -87,7 +91,7 @@ def recover(state: Path, outdir: Path) -> bool:
     if not owners or any(host != socket.gethostname() or _is_alive(pid) for pid, host in owners):
         return False
     partials = [path for path in outdir.rglob(".partial-*") if not _is_alive(path.name.split("-")[1])]
-    for path in (*state.glob("locks/*"), *partials, *markers):
+    for path in (*lock_files(state), *partials, *markers):
         if path.is_dir():
             shutil.rmtree(path)
         path.unlink(missing_ok=True)

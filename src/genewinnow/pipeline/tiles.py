@@ -6,9 +6,9 @@ from typing import Any
 
 from genewinnow.config.tiles import Tiles
 from genewinnow.errors import GenewinnowError
+from genewinnow.papers.tiles.classes import estimate_candidates
+from genewinnow.papers.tiles.spaces import Space
 from genewinnow.pipeline.resources import plain_errors
-from genewinnow.studies.tiles.classes import estimate_candidates
-from genewinnow.studies.tiles.spaces import Space
 
 MAX_JOBS = 10_000
 

@@ -3,38 +3,57 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, Field, FiniteFloat
+from pydantic import Field, FiniteFloat
 
 from genewinnow.config.chips import Chips
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.new_matrix import read_new_counts
-from genewinnow.data.scale import why_not_counts
+from genewinnow.data.scale import (
+    FEWEST_FOR_DEPTH,
+    HIGHEST_LOG,
+    log2,
+    looks_like_logged_counts,
+    looks_per_million,
+    some_rows,
+    whole_share,
+    why_not_counts,
+)
+from genewinnow.data.sources.new_matrix import read_new_counts
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.names import find_genes
 from genewinnow.formats.output import read_json, read_tsv, write_json, write_tsv
-from genewinnow.formats.tables import listed
+from genewinnow.formats.tables.reader import listed
 from genewinnow.prepare.dispersion import Trend, fit_trend, gene_dispersions, trend_genes
-from genewinnow.prepare.preparer import Inputs, Preparer, PreparerFiles, Work
-from genewinnow.prepare.rescaling import centred, rescaled, stored_moments
+from genewinnow.prepare.likeness import (
+    MOMENTS,
+    RANGES,
+    Stored,
+    fit_panel,
+    panel_record,
+    read_panel,
+    summarise,
+    training_record,
+)
+from genewinnow.prepare.preparer import Expected, Inputs, Preparer, PreparerFiles, Work
+from genewinnow.prepare.rescaling import centred, rescaled
+from genewinnow.prepare.soundness import FEWEST_WHOLE, Depth, Panel, say
 
 BLOCK_VALUES = 1 << 19
 FEW_WITHOUT_ZEROS = 0.05  # of the kept genes: too few to stand for the rest
-FEWEST_FOR_DEPTH = 50  # genes, unless the training data had fewer
 SHALLOW = 0.05  # a size factor
 
 Positive = Annotated[FiniteFloat, Field(gt=0)]
+Unit = Literal["whole", "logged", "per_million", "other"]  # logged is log2(count + 1)
 
 
-class _Record(BaseModel):
+class _Record(Stored):
     dispersion: Positive
     extra_poisson: FiniteFloat = Field(ge=0)
-    mean: dict[str, FiniteFloat]
-    sd: dict[str, FiniteFloat]
     geometric_mean: dict[str, Positive] = Field(min_length=1)
+    unit: Unit = "other"
+    shallowest: Positive = SHALLOW
 
 
 @dataclass(frozen=True)
@@ -42,13 +61,18 @@ class CountsPreparer(Preparer[FeatureMatrix]):
     kind = "counts"
 
     trend: Trend
-    training: pd.DataFrame  # by gene: mean and sd, once stabilised
+    training: pd.DataFrame  # by gene: mean, sd, low, high and missing, once stabilised
     geometric_means: pd.Series  # of the genes that give a sample's size factor
     notes: Sequence[str] = field(default=())
+    unit: Unit = "other"  # of the training values
+    shallowest: float = SHALLOW  # the least size factor of a sample that gets a score
+    panel: Panel | None = None
 
     @classmethod
     def fit(cls, data: FeatureMatrix, training: Sequence[str], rules: Chips, work: Work) -> Self:
         columns, filters = data.sample_positions(training), rules.counts
+        if logged := looks_like_logged_counts(some_rows(data.values)[:, columns]):
+            data = _unlogged(data)
         fewest = max(2, int(np.ceil(filters.min_share * len(columns) - 1e-9)))
         summaries = [_summarise(block, filters.min_count) for block in _blocks(data, None, columns)]
         reached, varies, has_zero, log_means = map(np.concatenate, zip(*summaries, strict=True))
@@ -70,7 +94,12 @@ class CountsPreparer(Preparer[FeatureMatrix]):
             geometric_means, factors = geometric_means * typical, factors / typical
         trend = _trend(data, kept, columns, factors)
         stabilised = (trend.stabilised(block / factors) for block in _blocks(data, kept, columns))
-        moments = np.concatenate([np.column_stack([rows.mean(1), rows.std(1)]) for rows in stabilised])
+        genes = data.features.rename("feature")
+        table = pd.concat(map(summarise, stabilised)).set_axis(genes[kept])
+        panel = fit_panel(
+            table,
+            lambda own: trend.stabilised(data.values[np.ix_(genes.get_indexer(own), columns)] / factors),
+        )
         notes = [
             f"Kept {len(kept):,} of {len(gappy):,} genes: those that vary and have {rule}."
             + (f" {gappy.sum():,} were left out for missing values." if gappy.any() else ""),
@@ -80,17 +109,19 @@ class CountsPreparer(Preparer[FeatureMatrix]):
             f"The variance is stabilised as by DESeq2, for a dispersion of {trend.dispersion:.3g} + "
             f"{trend.extra_poisson:.3g} / mean, and each gene is centred on its training mean.",
         ]
-        genes = data.features.rename("feature")
         return cls(
             trend,
-            pd.DataFrame(moments, genes[kept], ["mean", "sd"]),
+            table[MOMENTS + RANGES],
             pd.Series(geometric_means, genes[standards]),
             notes,
+            "logged" if logged else _unit(data, standards, columns),
+            min(SHALLOW, float(f"{0.9 * factors.min():.2g}")),
+            panel,
         )
 
     def size_factors(self, data: FeatureMatrix) -> np.ndarray:
         """From the genes that the data have. NaN for a sample with no count in any of them."""
-        rows, known = find_genes(data.features, self.geometric_means.index), len(self.geometric_means)
+        rows, known = data.features.get_indexer(self.geometric_means.index), len(self.geometric_means)
         if (found := rows >= 0).sum() < min(FEWEST_FOR_DEPTH, known / 2):
             raise GenewinnowError(
                 f"The counts have {found.sum()} of the {known:,} genes that tell a sample's depth, such as "
@@ -102,6 +133,7 @@ class CountsPreparer(Preparer[FeatureMatrix]):
         return _size_factors(data, rows[found], columns, self.geometric_means.to_numpy()[found])
 
     def transform(self, data: FeatureMatrix, work: Work) -> FeatureMatrix:
+        data = _unlogged(data) if self.unit == "logged" else data
         names, means, factors = self.training.index, self.training["mean"].to_numpy(), self.size_factors(data)
         values, done = np.empty((len(names), len(data.samples)), np.float32), 0
         for block in _blocks(data, self._rows(data, list(names)), None):
@@ -111,6 +143,7 @@ class CountsPreparer(Preparer[FeatureMatrix]):
 
     def adapt(self, data: FeatureMatrix, scale: str, work: Work, needed: Sequence[str]) -> Inputs:
         rows = self._rows(data, needed)
+        data = _unlogged(data) if looks_like_logged_counts(data.values) else data
         training, values = self.training[rows >= 0], np.asarray(data.values[rows[rows >= 0]], float)
         if cause := why_not_counts(data.values):
             if scale == "frozen":
@@ -122,8 +155,11 @@ class CountsPreparer(Preparer[FeatureMatrix]):
             shallow = []
         else:
             factors = self.size_factors(data)
-            values, shallow = self.trend.stabilised(values / factors), list(data.samples[factors < SHALLOW])
-            cautions = self._depth_warnings(data, shallow)
+            values, shallow = (
+                self.trend.stabilised(values / factors),
+                list(data.samples[~(factors >= self.shallowest)]),
+            )
+            cautions = self._depth_warnings(data)
             notes = ["Counts were divided by size factors and stabilised in variance, as in training."]
         found = rescaled(FeatureMatrix(values, training.index, data.samples), training, False, scale)
         return replace(
@@ -131,11 +167,11 @@ class CountsPreparer(Preparer[FeatureMatrix]):
             matrix=found.matrix.padded(self.training.index),
             notes=notes + found.notes,
             warnings=cautions + found.warnings,
-            sample_warnings={**found.sample_warnings, **dict.fromkeys(shallow, "It has very few reads.")},
+            faults={**found.faults, **dict.fromkeys(shallow, say("shallow"))},
         )
 
     def _rows(self, data: FeatureMatrix, needed: Sequence[str]) -> np.ndarray:
-        rows = find_genes(data.features, self.training.index)
+        rows = data.features.get_indexer(self.training.index)
         if absent := list(self.training.index[(rows < 0) & self.training.index.isin(needed)]):
             raise GenewinnowError(
                 f"The counts lack {len(absent)} of the model's {len(needed)} inputs: {listed(absent)}. "
@@ -144,19 +180,20 @@ class CountsPreparer(Preparer[FeatureMatrix]):
             )
         return rows
 
-    def _depth_warnings(self, data: FeatureMatrix, shallow: list[str]) -> list[str]:
-        cautions, found = [], find_genes(data.features, self.geometric_means.index) >= 0
-        if found.mean() < 0.5:
-            cautions.append(
-                f"The size factors rest on only {found.sum():,} of the {len(found):,} genes that gave them "
-                "in training. Give the counts of all genes if you can."
-            )
-        if shallow:
-            cautions.append(
-                f"The samples {listed(shallow)} have under {SHALLOW:.0%} of the training samples' depth, so "
-                "their scores are unsure."
-            )
-        return cautions
+    def _depth_warnings(self, data: FeatureMatrix) -> list[str]:
+        found = data.features.get_indexer(self.geometric_means.index) >= 0
+        return [
+            f"The size factors rest on only {found.sum():,} of the {len(found):,} genes that gave them in "
+            "training. Give the counts of all genes if you can."
+        ] * bool(found.mean() < 0.5)
+
+    def expected(self) -> Expected:
+        means = self.geometric_means
+        fewest = min(FEWEST_FOR_DEPTH, len(means) / 2)
+        depth = Depth(
+            list(means.index), means.tolist(), *self.trend, fewest, self.shallowest, self.unit, HIGHEST_LOG
+        )
+        return Expected(self.training, least=0.0, panel=self.panel, depth=depth)
 
     def read(self, paths: Sequence[Path], samples_in: str | None) -> list[tuple[str, FeatureMatrix]]:
         genes = list(self.training.index.union(self.geometric_means.index))
@@ -168,31 +205,52 @@ class CountsPreparer(Preparer[FeatureMatrix]):
     def record(self, folder: Path) -> dict[str, Any]:
         """With f the median of count / geometric_mean over those genes that have a count above 0 (taken on
         a log scale), an input is `Trend.stabilised(count / f) - mean`."""
-        return {
-            "kind": self.kind,
-            **self.trend._asdict(),
-            **self.training.to_dict(),
-            "geometric_mean": self.geometric_means.to_dict(),
-        }
+        geometric_means = {"geometric_mean": self.geometric_means.to_dict()}
+        return self._description() | training_record(self.training) | geometric_means
+
+    def _description(self) -> dict[str, Any]:
+        depth = {"unit": self.unit, "shallowest": self.shallowest}
+        return {"kind": self.kind, **self.trend._asdict(), **depth, **panel_record(self.panel)}
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str], folder: Path) -> Self:
-        stored = _Record.model_validate(record)
-        training = stored_moments(stored.mean, stored.sd, inputs)
-        return cls(Trend(stored.dispersion, stored.extra_poisson), training, pd.Series(stored.geometric_mean))
+        own = _Record.model_validate(record)
+        trend, means = Trend(own.dispersion, own.extra_poisson), pd.Series(own.geometric_mean)
+        return cls(trend, own.training(inputs), means, (), own.unit, own.shallowest, own.panel)
 
     def save(self, files: PreparerFiles) -> None:
         table = pd.concat([self.training, self.geometric_means.rename("geometric_mean")], axis=1)
         write_tsv(table.rename_axis("feature").reset_index(), files.table)
-        write_json({"kind": self.kind, **self.trend._asdict(), "notes": self.notes}, files.description)
+        write_json(self._description() | {"notes": self.notes}, files.description)
 
     @classmethod
     def load(cls, files: PreparerFiles) -> Self:
-        description, table = read_json(files.description), read_tsv(files.table).set_index("feature")
-        trend = Trend(description["dispersion"], description["extra_poisson"])
+        own, table = read_json(files.description), read_tsv(files.table).set_index("feature")
+        trend, means = Trend(own["dispersion"], own["extra_poisson"]), table.pop("geometric_mean").dropna()
         return cls(
-            trend, table[["mean", "sd"]].dropna(), table["geometric_mean"].dropna(), description["notes"]
+            trend, table.dropna(), means, own["notes"], own["unit"], own["shallowest"], read_panel(own)
         )
+
+
+def _unit(data: FeatureMatrix, rows: np.ndarray, columns: np.ndarray) -> Unit:
+    if min(map(whole_share, data.values[np.ix_(rows, columns)].T)) > 2 * FEWEST_WHOLE:
+        return "whole"
+    return "per_million" if looks_per_million(data.values[:, columns[:20]]) else "other"
+
+
+def without_depth(data: FeatureMatrix, logged: bool) -> FeatureMatrix:
+    """Counts, or log2(count + 1), over size factors that these very samples give; if `logged`, in log2."""
+    data = _unlogged(data) if looks_like_logged_counts(data.values) else data
+    values = data.values / CountsPreparer.fit(data, list(data.samples), Chips(), Work(Path())).size_factors(
+        data
+    )
+    return replace(data, values=log2(values + 1) if logged else values)
+
+
+def _unlogged(data: FeatureMatrix) -> FeatureMatrix:
+    """Rounded, so that a count of 10 is not 9.9999."""
+    with np.errstate(over="ignore"):
+        return replace(data, values=(np.exp2(data.values, dtype=float) - 1).round(1).astype(np.float32))
 
 
 def _blocks(data: FeatureMatrix, rows: np.ndarray | None, columns: np.ndarray | None) -> Iterator[np.ndarray]:

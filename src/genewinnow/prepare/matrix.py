@@ -1,6 +1,5 @@
 """An expression matrix as the search sees it: on a log scale, and centred on the training means."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,25 +7,37 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, FiniteFloat, StrictBool
+from pydantic import FiniteFloat, StrictBool
 
 from genewinnow.config.chips import Chips
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.new_matrix import read_new_matrix
+from genewinnow.data.scale import holds_counts, looks_linear
+from genewinnow.data.sources.new_matrix import read_new_matrix
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.matrix import floored, lowest_of
+from genewinnow.formats.matrices.reader import floored, lowest_of
 from genewinnow.formats.output import read_json, read_tsv, write_json, write_tsv
-from genewinnow.formats.tables import listed
-from genewinnow.prepare.preparer import Inputs, Preparer, PreparerFiles, Work
-from genewinnow.prepare.rescaling import centred, looks_linear, on_log_scale, rescaled, stored_moments
+from genewinnow.formats.tables.reader import listed
+from genewinnow.prepare.counts import CountsPreparer, without_depth
+from genewinnow.prepare.likeness import (
+    MOMENTS,
+    RANGES,
+    Stored,
+    fit_panel,
+    panel_record,
+    read_panel,
+    summarise,
+    training_record,
+)
+from genewinnow.prepare.preparer import Expected, Inputs, Preparer, PreparerFiles, Work
+from genewinnow.prepare.rescaling import centred, on_log_scale, rescaled
+from genewinnow.prepare.soundness import Panel
 
 BLOCK_VALUES = 1 << 21
+CODES_BELOW = -99  # no intensity is this low, even less its background
 
 
-class _Record(BaseModel):
+class _Record(Stored):
     log2: StrictBool
-    mean: dict[str, FiniteFloat]
-    sd: dict[str, FiniteFloat]
     lowest: FiniteFloat | None = None
 
 
@@ -35,17 +46,27 @@ class MatrixPreparer(Preparer[FeatureMatrix]):
     kind = "matrix"
 
     log2: bool
-    training: pd.DataFrame  # by feature: mean and sd, after any logarithm
+    training: pd.DataFrame  # by feature: mean, sd, low, high and missing, after any logarithm
     notes: Sequence[str] = field(default=())
     lowest: float | None = None  # of the training values as given; it stands in for -Inf
+    panel: Panel | None = None
 
     @classmethod
-    def fit(cls, data: FeatureMatrix, training: Sequence[str], rules: Chips, work: Work) -> Self:
+    def fit(  # type: ignore[override]
+        cls, data: FeatureMatrix, training: Sequence[str], rules: Chips, work: Work
+    ) -> Self | CountsPreparer:
+        """A matrix of counts is prepared as counts, since depth alone can pass for a signature."""
         seen, setting = data.select(samples=training).values, rules.matrix.log2
+        if setting == "auto" and holds_counts(seen):
+            found = CountsPreparer.fit(data, training, rules, work)
+            form = "log2(count + 1)" if found.unit == "logged" else "counts"
+            note = f"The matrix holds {form}, so it is corrected for depth, unless chips.matrix.log2 is set."
+            return replace(found, notes=[note, *found.notes])
         seen = floored(seen, lowest := lowest_of(seen))
         take_log = looks_linear(seen) if setting == "auto" else setting
-        summaries = [_summarise(on_log_scale(seen[rows], take_log)) for rows in _blocks(*seen.shape)]
-        mean, sd, missing, varies = map(np.concatenate, zip(*summaries, strict=True))
+        summaries = [summarise(on_log_scale(seen[rows], take_log)) for rows in _blocks(*seen.shape)]
+        table = pd.concat(summaries).set_axis(data.features.rename("feature"))
+        missing, varies = table["missing"], table["high"] > table["low"]
         gappy = missing > rules.matrix.max_missing
         if not (kept := varies & ~gappy).any():
             raise GenewinnowError(
@@ -61,8 +82,10 @@ class MatrixPreparer(Preparer[FeatureMatrix]):
             "Each feature is centred on its training mean, which also stands in for missing values "
             f"({missing[kept].sum() * len(training):,.0f} in the training samples).",
         ]
-        table = pd.DataFrame({"mean": mean, "sd": sd}, data.features.rename("feature"))
-        return cls(take_log, table[kept], notes, lowest)
+        panel = fit_panel(
+            table[kept], lambda genes: on_log_scale(seen[table.index.get_indexer(genes)], take_log)
+        )
+        return cls(take_log, table.loc[kept, MOMENTS + RANGES], notes, lowest, panel)
 
     def transform(self, data: FeatureMatrix, work: Work) -> FeatureMatrix:
         data = replace(data, values=floored(data.values, self.lowest))
@@ -80,8 +103,16 @@ class MatrixPreparer(Preparer[FeatureMatrix]):
                 "platform, or train on the features that both have."
             )
         data = replace(data, values=floored(data.values, self.lowest))
+        if scale != "frozen" and holds_counts(data.values):
+            data = without_depth(data, logged=not self.log2)
         found = rescaled(data, self.training[self.training.index.isin(data.features)], self.log2, scale)
         return replace(found, matrix=found.matrix.padded(self.training.index))
+
+    def expected(self) -> Expected:
+        least = (
+            0.0 if self.lowest is not None and self.lowest >= 0 else min(3 * (self.lowest or 0), CODES_BELOW)
+        )
+        return Expected(self.training, True, self.log2, self.lowest, least if self.log2 else None, self.panel)
 
     def read(self, paths: Sequence[Path], samples_in: str | None) -> list[tuple[str, FeatureMatrix]]:
         return [(str(path), read_new_matrix(path, list(self.training.index), samples_in)) for path in paths]
@@ -91,31 +122,30 @@ class MatrixPreparer(Preparer[FeatureMatrix]):
 
     def record(self, folder: Path) -> dict[str, Any]:
         lowest = {} if self.lowest is None else {"lowest": self.lowest}
-        return {"kind": self.kind, "log2": self.log2, **self.training.to_dict(), **lowest}
+        return {
+            "kind": self.kind,
+            "log2": self.log2,
+            **training_record(self.training),
+            **lowest,
+        } | panel_record(self.panel)
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str], folder: Path) -> Self:
         stored = _Record.model_validate(record)
-        training = stored_moments(stored.mean, stored.sd, inputs)
-        return cls(stored.log2, training, lowest=stored.lowest)
+        return cls(stored.log2, stored.training(inputs), lowest=stored.lowest, panel=stored.panel)
 
     def save(self, files: PreparerFiles) -> None:
         write_tsv(self.training.reset_index(), files.table)
         description = {"kind": self.kind, "log2": self.log2, "notes": self.notes, "lowest": self.lowest}
-        write_json(description, files.description)
+        write_json(description | panel_record(self.panel), files.description)
 
     @classmethod
     def load(cls, files: PreparerFiles) -> Self:
         description = read_json(files.description)
         table = read_tsv(files.table).set_index("feature")
-        return cls(description["log2"], table, description["notes"], description["lowest"])
-
-
-def _summarise(values: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each row's mean, standard deviation and share of missing values, and whether it varies."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # rows with no value give NaN
-        varies = np.nanmax(values, axis=1) > np.nanmin(values, axis=1)
-        return np.nanmean(values, axis=1), np.nanstd(values, axis=1), np.isnan(values).mean(axis=1), varies
+        return cls(
+            description["log2"], table, description["notes"], description["lowest"], read_panel(description)
+        )
 
 
 def _blocks(rows: int, columns: int) -> list[slice]:

@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
+import pandas as pd
+
 from genewinnow.config.chips import Chips
 from genewinnow.data.files import MatrixFiles
 from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.prepare.soundness import Depth, Panel
 
 Data = TypeVar("Data")
 
@@ -31,6 +34,20 @@ class Inputs:
     warnings: list[str] = field(default_factory=list)  # about the batch
     gaps: FeatureMatrix | None = None  # true where the average stands in for a missing value
     sample_warnings: Mapping[str, str] = field(default_factory=dict)  # a short sentence, by sample
+    faults: Mapping[str, str] = field(default_factory=dict)  # why a sample can have no score
+    matched: bool = False  # whether the samples set their own scale
+
+
+class Expected(NamedTuple):
+    """What a new sample's values should be like. The fields are those of `Checks`."""
+
+    training: pd.DataFrame  # by feature: mean and sd; and, if they are known, low, high and missing
+    has_level: bool = False  # whether all its values may be shifted
+    log2: bool = False
+    lowest: float | None = None
+    least: float | None = None
+    panel: Panel | None = None
+    depth: Depth | None = None
 
 
 class PreparerFiles(NamedTuple):
@@ -57,6 +74,9 @@ class Preparer(ABC, Generic[Data]):
     @abstractmethod
     def adapt(self, data: Data, scale: str, work: Work, needed: Sequence[str]) -> Inputs:
         """The features of samples from elsewhere. Only the lack of a `needed` one is an error."""
+
+    @abstractmethod
+    def expected(self) -> Expected: ...
 
     @abstractmethod
     def read(self, paths: Sequence[Path], samples_in: str | None) -> list[tuple[str, Data]]:

@@ -16,13 +16,13 @@ from genewinnow.data.cohort import ChipSet
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import read_json, read_tsv, write_json, write_tsv
-from genewinnow.formats.tables import listed
+from genewinnow.formats.tables.reader import listed
 from genewinnow.prepare.chips import checks, frozen_rma
 from genewinnow.prepare.chips.pairing import each_chip, read_chip_set
 from genewinnow.prepare.chips.reference import DESCRIPTION_FILE, Reference, open_matching
 from genewinnow.prepare.chips.sources import build_rma, open_rma
-from genewinnow.prepare.preparer import Inputs, Preparer, PreparerFiles, Work
-from genewinnow.prepare.probes import MATCH_IGNORED
+from genewinnow.prepare.preparer import Expected, Inputs, Preparer, PreparerFiles, Work
+from genewinnow.prepare.probes import MATCH_IGNORED, dead_chips
 
 TEXT_COLUMNS = ("feature", "chip_type")
 
@@ -90,7 +90,16 @@ class ProbeSetPreparer(Preparer[ChipSet]):
         warnings, doubted = [MATCH_IGNORED] * (scale == "match"), {}
         if (self.folder / DESCRIPTION_FILE).exists():  # a fold's reference has no average chip
             doubted = checks.check_chips(data, Reference.open(self.folder), self.cells(needed), work.threads)
-        return Inputs(matrix, [note], warnings + checks.batch_warnings(doubted), sample_warnings=doubted)
+        return Inputs(
+            matrix,
+            [note],
+            warnings + checks.batch_warnings(doubted),
+            sample_warnings=doubted,
+            faults=dead_chips(doubted),
+        )
+
+    def expected(self) -> Expected:
+        return Expected(self.training[["mean", "sd"]], has_level=True)
 
     def cells(self, features: Sequence[str]) -> pd.DataFrame:
         """Where their perfect matches lie on the chips."""

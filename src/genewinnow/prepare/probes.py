@@ -23,9 +23,14 @@ from genewinnow.prepare.chips.pairing import each_chip, read_chip_set
 from genewinnow.prepare.chips.reference import Reference, open_matching
 from genewinnow.prepare.chips.sources import build_reference, refuse_held_out
 from genewinnow.prepare.chips.streaming import ChipStack, in_order
-from genewinnow.prepare.preparer import Inputs, Preparer, PreparerFiles, Work
+from genewinnow.prepare.preparer import Expected, Inputs, Preparer, PreparerFiles, Work
 
 MATCH_IGNORED = "Chips are always brought to the reference's scale, so the scale `match` changes nothing."
+
+
+def dead_chips(doubted: Mapping[str, str]) -> dict[str, str]:
+    """Those of the samples from `check_chips` that measured nothing."""
+    return {sample: text for sample, text in doubted.items() if checks.DEAD in text}
 
 
 class _Record(BaseModel):
@@ -99,7 +104,15 @@ class ProbePreparer(Preparer[ChipSet]):
         note = "Each chip was quantile normalised on its own to the models' reference."
         doubted = checks.check_chips(data, self.reference, self.cells(needed), work.threads)
         warnings = [MATCH_IGNORED] * (scale == "match") + checks.batch_warnings(doubted)
-        return Inputs(matrix, [note], warnings, sample_warnings=doubted)
+        return Inputs(matrix, [note], warnings, sample_warnings=doubted, faults=dead_chips(doubted))
+
+    def expected(self) -> Expected:
+        """The reference holds no spreads, so a probe's counts as 1."""
+        assert self.inputs is not None
+        means = np.empty(len(self.inputs))
+        for chip_type, (rows, x, y) in probe_cells(self.inputs, self.reference).items():
+            means[rows] = self.reference.average(chip_type).values[y, x]
+        return Expected(pd.DataFrame({"mean": means, "sd": 1.0}, list(self.inputs)))
 
     def cells(self, features: Sequence[str]) -> pd.DataFrame:
         """Where these lie on the chips."""

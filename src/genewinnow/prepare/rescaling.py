@@ -1,33 +1,22 @@
 """The scale of an expression matrix, and how a new one is brought to the training data's."""
 
 import warnings
-from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.data.scale import log2, looks_linear
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.tables import listed
-from genewinnow.prepare.chips.quantiles import log2
 from genewinnow.prepare.preparer import Inputs
+from genewinnow.prepare.soundness import FEWEST_ALIKE, WILD, say
 
-LINEAR_PERCENTILE, LINEAR_ABOVE = 99, 50  # no scanner or sequencer reaches 2^50
 FEWEST_TO_MATCH = 10  # samples; fewer say too little about their scale
 FAR_OFF = 5  # training standard deviations: only a logarithm too many or too few explains this
 SHIFTED, STRETCHED = 1.0, 2.0
 # A shift that all inputs share is named from this size on: in log2 units, deviations and standard errors.
 NOTABLE_SHIFT, NOTABLE_DEVIATIONS, NOTABLE_ERRORS = 1.0, 0.5, 3.0
 OFF_SCALE = "Its batch lies far from the training data."
-
-
-def looks_linear(values: np.ndarray) -> bool:
-    """Whether values are intensities or counts, and not their logarithms or centred scores."""
-    known = values[np.isfinite(values)]
-    if not known.size:
-        return False
-    lower_quartile, top = np.percentile(known, [25, LINEAR_PERCENTILE], overwrite_input=True)
-    return bool(top > LINEAR_ABOVE and lower_quartile >= 0)
 
 
 def on_log_scale(values: np.ndarray, take_log: bool) -> np.ndarray:
@@ -41,36 +30,30 @@ def centred(values: np.ndarray, means: np.ndarray) -> np.ndarray:
     return np.nan_to_num(np.clip(values - means[:, None], -largest, largest)).astype(np.float32)
 
 
-def stored_moments(mean: Mapping[str, float], sd: Mapping[str, float], inputs: Sequence[str]) -> pd.DataFrame:
-    """The training mean and sd of each input, from a model's file."""
-    training = pd.DataFrame({"mean": mean, "sd": sd}, dtype=float).reindex(inputs)
-    if lacking := list(training.index[training.isna().any(axis=1)]):
-        raise GenewinnowError(f"its preparation lacks the mean or sd of {listed(lacking)}")
-    return training
-
-
 def rescaled(raw: FeatureMatrix, training: pd.DataFrame, take_log: bool, scale: str) -> Inputs:
     """`scale` is frozen (as in training), match (to the training mean and sd), or auto (match if needed)."""
     means, sds = training["mean"].to_numpy(), training["sd"].to_numpy()
     chosen, cautions = raw.select(training.index).values, []
-    if (
-        _distance(on_log_scale(chosen, take_log), means, sds) > FAR_OFF
-        and looks_linear(raw.values) != take_log
-    ):
+    flat = (np.fmax.reduce(raw.values) == np.fmin.reduce(raw.values)) & (len(raw.features) >= FEWEST_ALIKE)
+    typical = _medians(on_log_scale(chosen, take_log))  # so that one odd sample decides nothing
+    if _distance(typical, means, sds) > FAR_OFF and looks_linear(raw.values) != take_log:
         take_log = not take_log
         cautions.append(f"Unlike the training data, these are {'not ' * take_log}on a log scale already.")
     values = on_log_scale(chosen, take_log)
     gaps, doubted = FeatureMatrix(np.isnan(values), training.index, raw.samples), {}
     if missing := int(gaps.values.sum()):
         cautions.append(f"{missing:,} of the inputs' values are missing, and count as average.")
-    differs = _scale_differs(values, means, sds)
+    wild = np.abs(values - _medians(values)) > WILD * np.maximum(sds, 1)[:, None]
+    sound = np.where(wild | flat, np.nan, values)
+    differs = _scale_differs(sound, means, sds)
     notes = ["log2 was taken, with values below 1 raised to 1."] if take_log else []
-    if scale == "match" or (scale == "auto" and differs and len(raw.samples) >= FEWEST_TO_MATCH):
-        values = _matched(values, means, sds)
+    if matched := scale == "match" or (scale == "auto" and differs and len(raw.samples) >= FEWEST_TO_MATCH):
+        values = _matched(values, sound, means, sds)
+        gaps = FeatureMatrix(~np.isfinite(values), training.index, raw.samples)
         notes.append("Each input was shifted and stretched to its training mean and standard deviation.")
     else:
         notes.append("Each input was centred on its training mean, exactly as in training.")
-        if (shift := _common_shift(values, means, sds)) or differs:
+        if (shift := _common_shift(sound, means, sds)) or differs:
             how = f": they are shifted by about {shift:+.1f}" if shift else ""
             cautions.append(
                 f"The inputs lie far from their training values{how}. If the data were processed in another "
@@ -78,7 +61,14 @@ def rescaled(raw: FeatureMatrix, training: pd.DataFrame, take_log: bool, scale: 
             )
             doubted = dict.fromkeys(raw.samples, OFF_SCALE)
     matrix = FeatureMatrix(centred(values, means), training.index, raw.samples)
-    return Inputs(matrix, notes, cautions, gaps, doubted)
+    return Inputs(
+        matrix, notes, cautions, gaps, doubted, dict.fromkeys(raw.samples[flat], say("flat")), matched
+    )
+
+
+def _medians(values: np.ndarray) -> np.ndarray:
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # inputs with no value give NaN
+        return np.nanmedian(values, axis=1, keepdims=True)
 
 
 def _common_shift(values: np.ndarray, means: np.ndarray, sds: np.ndarray) -> float:
@@ -105,12 +95,12 @@ def _scale_differs(values: np.ndarray, means: np.ndarray, sds: np.ndarray) -> bo
     return bool(_distance(values, means, sds) > SHIFTED or stretch > STRETCHED or stretch < 1 / STRETCHED)
 
 
-def _matched(values: np.ndarray, means: np.ndarray, sds: np.ndarray) -> np.ndarray:
+def _matched(values: np.ndarray, sound: np.ndarray, means: np.ndarray, sds: np.ndarray) -> np.ndarray:
     if values.shape[1] < FEWEST_TO_MATCH:
         raise GenewinnowError(
             f"The matrix has {values.shape[1]} samples, and matching a scale needs {FEWEST_TO_MATCH}. "
             "Add samples, or set the scale to `frozen`."
         )
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        standard = (values - np.nanmean(values, axis=1)[:, None]) / np.nanstd(values, axis=1)[:, None]
-    return means[:, None] + sds[:, None] * standard  # a constant input becomes NaN, and so average
+        standard = (values - np.nanmean(sound, axis=1)[:, None]) / np.nanstd(sound, axis=1)[:, None]
+    return np.where(np.isfinite(standard), means[:, None] + sds[:, None] * standard, np.nan)  # if constant

@@ -13,15 +13,11 @@ from pydantic import BaseModel, Field, FiniteFloat
 from genewinnow.config.chips import Chips
 from genewinnow.data.cohort import STUDIES, Studies, Study
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.new_matrix import read_new_matrix
-from genewinnow.data.scale import looks_like_counts
+from genewinnow.data.sources.new_matrix import read_new_matrix
 from genewinnow.errors import GenewinnowError, errors_about
 from genewinnow.formats.output import read_json, write_json, write_tsv
-from genewinnow.formats.tables import listed
-from genewinnow.prepare.counts import FEWEST_FOR_DEPTH
-from genewinnow.prepare.preparer import Inputs, Preparer, PreparerFiles, Work
-from genewinnow.prepare.probe_sets import ProbeSetPreparer
-from genewinnow.prepare.study import (
+from genewinnow.formats.tables.reader import listed
+from genewinnow.prepare.cohorts.study import (
     BY_KIND,
     PlatformPreparer,
     matched_by_gene,
@@ -30,6 +26,8 @@ from genewinnow.prepare.study import (
     require_batch,
     with_absent,
 )
+from genewinnow.prepare.preparer import Expected, Inputs, Preparer, PreparerFiles, Work
+from genewinnow.prepare.probe_sets import ProbeSetPreparer
 
 REFERENCES_FOLDER = "references"  # beside the preparer's files: the RMA of each study of chips
 
@@ -144,26 +142,30 @@ class StudiesPreparer(Preparer[Any]):
 
     def adapt(self, data: FeatureMatrix, scale: str, work: Work, needed: Sequence[str]) -> Inputs:
         studies = listed(list(self.platforms))
+        if scale == "frozen":
+            raise GenewinnowError(
+                "The model was trained on several studies, each on its own scale. Name the one of the "
+                f"samples' platform with --study: {studies}. Or, if they are a mix of patients as in "
+                "training, let them set their own scale with --scale match."
+            )
         require_batch(
             data.samples, f"Add samples, or name the study of their platform with --study: {studies}."
         )
-        are_counts = len(data.features) >= FEWEST_FOR_DEPTH and looks_like_counts(data.values)
         found, absent = with_absent(
             matched_by_gene(
                 pd.DataFrame({"mean": 0.0, "sd": 1.0}, self.genes),
                 None,
-                on_own_scale("counts" if are_counts else "matrix", data, work),
+                on_own_scale("matrix", data, work),
                 self._table().rename(columns={"feature": "gene", "measured_as": "feature"}),
             ),
             list(self.genes),
             is_vote=False,
         )
-        batch = (
-            "Each gene was centred and scaled among these samples, so a score depends on the others, who "
-            f"should be a mix of patients as in training. --study scores each alone, as in one of {studies}."
-        )
         lack = f"It lacks {len(absent):,} of the model's {len(self.genes):,} inputs: {listed(absent)}."
-        return replace(found, warnings=[batch] * (scale == "frozen") + [lack] * bool(absent))
+        return replace(found, warnings=[lack] * bool(absent), matched=True)
+
+    def expected(self) -> Expected:
+        return Expected(pd.DataFrame({"mean": 0.0, "sd": 1.0}, self.genes))
 
     def platform(self, study: str) -> Platform:
         if study not in self.platforms:

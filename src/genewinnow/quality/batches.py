@@ -1,30 +1,21 @@
-"""Batches: groups of samples that differ for a technical cause, and whether they go with the outcome."""
+"""How the batches, and the other known factors, show in the samples' principal components."""
 
-import re
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from lifelines.statistics import multivariate_logrank_test
 from scipy import stats
-from sklearn.cluster import KMeans
-from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.utils.extmath import randomized_svd
 
 from genewinnow import wording
+from genewinnow.data.clinical.covariates import ROLES
 from genewinnow.data.cohort import Cohort
+from genewinnow.data.samples import technical
+from genewinnow.data.samples.batches import PLAIN_IN_ALL, STRICT, followed_columns
+from genewinnow.data.samples.profiles import distinct_groups
 
-SCAN_DATE, CLUSTER = "scan date", "cluster"
-TECHNICAL = re.compile(
-    r"(?i)batch|protocol|platform|scanner|(?<![a-z])(plate|cent(er|re)|hospital|institution|lab|run|lane|"
-    r"flow.?cell|kit|ivt|operator|study|cohort|dataset|source.site|tss|(scan|hyb\w*).date)(?![a-z])"
-)
-COMPONENTS, MOST_LEVELS, SMALLEST_GROUP = 5, 60, 3
-SAME_GROUPS = 0.8  # an adjusted Rand index
-NOTABLE_SHARE, NOTABLE_P = 0.02, 0.01
-SESSION_GAP = pd.Timedelta(hours=1)
-SHUFFLES, MOST_SHOWN = 1999, 5
+SCAN_DATE, CLUSTER = technical.SCAN_DATE, "cluster"
+COMPONENTS, MOST_LEVELS, MOST_SHOWN = 5, 60, 5
 
 
 @dataclass(frozen=True)
@@ -46,19 +37,16 @@ def principal_components(relative: pd.DataFrame, sound: pd.Index) -> Components:
 
 
 def sample_factors(cohort: Cohort, scan_dates: pd.Series) -> pd.DataFrame:
-    """By sample: the scan dates and the clinical columns, as categories or numbers. Ids are left out."""
-    samples = pd.Index(cohort.samples["sample"])
-    clinical = cohort.clinical.set_index("sample").reindex(samples)
-    clinical = clinical.drop(columns=["time", "event", "label", "fold"], errors="ignore")
-    factors = {SCAN_DATE: _sessions(pd.to_datetime(scan_dates.reindex(samples)))}
-    for name, column in clinical.items():
+    """By sample: the technical groupings and the other columns, as categories or numbers. No ids."""
+    clinical = _clinical(cohort)
+    factors = technical.technical_groupings(clinical, scan_dates)
+    for name, column in clinical.drop(columns=list(factors), errors="ignore").items():
         numbers = pd.to_numeric(column, errors="coerce").replace([np.inf, -np.inf], np.nan)
         is_number = numbers.nunique() > 5 and numbers.count() >= 0.8 * column.count()
-        is_number &= not TECHNICAL.search(name)
-        factors[f"{name} (as given)" if name in (SCAN_DATE, CLUSTER) else name] = (
+        factors[f"{name} (as given)" if name == CLUSTER else name] = (
             numbers if is_number else column.map(str, na_action="ignore").astype(object)
         )
-    return pd.DataFrame({name: column for name, column in factors.items() if _is_usable(column)}, samples)
+    return pd.DataFrame({name: own for name, own in factors.items() if _is_usable(own)}, clinical.index)
 
 
 def shown_factors(cohort: Cohort, samples: pd.DataFrame, ranked: list[str]) -> pd.DataFrame:
@@ -77,16 +65,8 @@ def shown_factors(cohort: Cohort, samples: pd.DataFrame, ranked: list[str]) -> p
 
 def clusters(components: Components, sound: pd.Index) -> pd.Series | None:
     """Groups with clear gaps between them on the first components, if there are any."""
-    scores, best, found = components.scores.loc[sound].to_numpy(), 0.7 + 1.2 / len(sound), None
-    for count in range(2, min(scores.shape[1] + 1, len(sound) // SMALLEST_GROUP) + 1):
-        points = scores[:, : count - 1]
-        with warnings.catch_warnings(action="ignore"):  # about identical samples
-            labels = KMeans(count, n_init=4, random_state=0).fit_predict(points)
-        if np.bincount(labels, minlength=count).min() < SMALLEST_GROUP:
-            continue
-        if (width := silhouette_score(points, labels, sample_size=2000, random_state=0)) > best:
-            best, found = width, pd.Series(pd.factorize(labels)[0] + 1, sound).map(str).astype(object)
-    return found
+    numbers = distinct_groups(components.scores.loc[sound].to_numpy())
+    return None if numbers is None else pd.Series(numbers, sound).map(str).astype(object)
 
 
 def explained(components: Components, factors: pd.DataFrame) -> pd.DataFrame:
@@ -110,51 +90,29 @@ def explained(components: Components, factors: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("share", ascending=False, kind="stable")
 
 
-def find_batches(
-    factors: pd.DataFrame, effects: pd.DataFrame, groups: pd.Series | None, clinical: pd.DataFrame
-) -> tuple[list[str], list[str]]:
-    """Sentences that name the batches, and warnings about those that go with the outcome."""
-    categories = [name for name in effects["factor"] if not _is_number(factors[name])]
-    technical = [name for name in categories if TECHNICAL.search(name)]
-    notes, suspects, alike = [], {}, []
+def describe_batches(
+    cohort: Cohort, scan_dates: pd.Series, effects: pd.DataFrame, groups: pd.Series | None
+) -> list[str]:
+    """Sentences that name the batches that show. Those that go with the outcome are corrected already."""
+    known = technical.technical_groupings(_clinical(cohort), scan_dates)
+    notes, alike = [], []
     if groups is not None:
-        alike = [name for name in categories if _agreement(groups, factors[name]) >= SAME_GROUPS]
-        notes.append(_about_clusters(groups, alike, bool({*alike} & {*technical})))
-        named = [name for name in alike if name in technical]
-        suspects[f"The batch ({_quoted(named)})" if named else "The grouping of the samples"] = groups, 0.05
-    for effect in effects[effects["factor"].isin({*technical} - {*alike})].itertuples():
-        if shows := effect.share >= NOTABLE_SHARE and effect.p < NOTABLE_P:
-            notes.append(
-                f"There is a batch effect: {_quoted([effect.factor])}, with {effect.levels:.0f} groups, "
-                f"explains {effect.share:.0%} of the variance (p {wording.p_value(effect.p)})."
-            )
-        suspects[f"The batch ({_quoted([effect.factor])})"] = factors[effect.factor], 0.05 if shows else 0.01
-    cautions = [
-        f"{name} goes with the outcome (p {wording.p_value(p)}). A signature may learn it in place of the "
-        "disease, and held-out patients of this cohort cannot show that. Validate in another cohort, or "
-        "within each group."
-        for name, (column, level) in suspects.items()
-        if (p := outcome_p(column, clinical)) < level
+        alike = followed_columns(groups, sample_factors(cohort, scan_dates).loc[groups.index])
+        notes.append(_about_clusters(groups, alike, bool(known.keys() & alike)))
+    notes += [
+        f"There is a batch effect: {_quoted([effect.factor])}, with {effect.levels:.0f} groups, "
+        f"explains {effect.share:.0%} of the variance (p {wording.p_value(effect.p)})."
+        for effect in effects[effects["factor"].isin(known.keys() - alike)].itertuples()
+        if effect.share >= PLAIN_IN_ALL and effect.p < STRICT
     ]
-    return notes, cautions
+    if batch := cohort.summary.get("batch"):
+        notes.append(f"The search and the verdict compare patients within batches, by {batch['source']}.")
+    return notes
 
 
-def outcome_p(groups: pd.Series, clinical: pd.DataFrame) -> float:
-    """By the log-rank test or, for two classes, by shuffling a chi-squared. 1 where there is no outcome."""
-    outcome = [name for name in ("time", "event") if name in clinical] or ["label"]
-    known = clinical.set_index("sample").reindex(columns=outcome).assign(group=groups).dropna()
-    if known["group"].nunique() < 2 or not known[outcome[-1]].any():
-        return 1.0
-    if "time" in known:
-        return float(multivariate_logrank_test(known["time"], known["group"], known["event"]).p_value)
-    codes, labels, random = (
-        pd.factorize(known["group"])[0],
-        known["label"].to_numpy(),
-        np.random.default_rng(0),
-    )
-    orders = (random.permutation(labels) if number else labels for number in range(SHUFFLES + 1))
-    spreads = np.array([np.sum(np.bincount(codes, order) ** 2 / np.bincount(codes)) for order in orders])
-    return float(np.mean(spreads >= spreads[0] - 1e-9))
+def _clinical(cohort: Cohort) -> pd.DataFrame:
+    table = cohort.clinical.set_index("sample").reindex(pd.Index(cohort.samples["sample"]))
+    return table.drop(columns=[role for role in ROLES if role != "age"], errors="ignore")
 
 
 def _about_clusters(groups: pd.Series, alike: list[str], is_technical: bool) -> str:
@@ -168,24 +126,7 @@ def _about_clusters(groups: pd.Series, alike: list[str], is_technical: bool) -> 
 
 
 def _quoted(names: list[str]) -> str:
-    return wording.listed(
-        [f"the {name}" if name == SCAN_DATE else f"the column '{name}'" for name in names[:4]]
-    )
-
-
-def _agreement(groups: pd.Series, column: pd.Series) -> float:
-    known = column.reindex(groups.index).dropna()
-    return adjusted_rand_score(groups[known.index], known) if len(known) > len(groups) / 2 else 0.0
-
-
-def _sessions(dates: pd.Series) -> pd.Series:
-    """Days, or months or years if there are too many; or the sittings of a single day."""
-    if dates.dt.date.nunique() == 1:
-        ordered = dates.dropna().sort_values()
-        starts = ordered.groupby((ordered.diff() > SESSION_GAP).cumsum()).transform("first")
-        return starts.dt.strftime("%Y-%m-%d %H:%M").reindex(dates.index).astype(object)
-    periods = [dates.dt.strftime(layout).astype(object) for layout in ("%Y-%m-%d", "%Y-%m", "%Y")]
-    return next(filter(_is_usable, periods), periods[0])
+    return wording.listed(technical.described(names[:4]))
 
 
 def _is_number(column: pd.Series) -> bool:

@@ -12,6 +12,7 @@ MOST_FEATURES, MOST_VALUES = 20_000, 20_000_000
 FEWEST_SAMPLES, FEWEST_FEATURES = 5, 30  # to tell what is usual
 NEIGHBOUR = 2  # so that two strays do not vouch for each other, and a batch of three does
 FAR, LONELY = 3.5, 2.5  # robust standard deviations of the log distance
+APART = 0.7  # of its distance to the median sample. Nearer to others than this, it is one of a group
 LEAST_RATIO, CERTAIN_RATIO = 1.2, 2.5  # to the usual distance
 CLEAR_PROFILE = 0.5  # a usual correlation with the median sample; standardised data have none
 MOST_MISSING, FEWEST_READS = 0.25, 0.1
@@ -65,6 +66,7 @@ def outlier_reasons(measures: pd.DataFrame, features: int) -> pd.Series:
         return pd.Series("", measures.index)
     usual = measures.median()
     is_far = _stands_out(measures["distance"], FAR) & _stands_out(measures["neighbour_distance"], LONELY)
+    is_far &= measures["neighbour_distance"] > APART * measures["distance"]
     reasons = [
         _value_fault(row, usual) or (_distance_fault(row, usual) if is_far[name] else "")
         for name, row in measures.iterrows()

@@ -6,11 +6,14 @@ import pandas as pd
 
 from genewinnow.data.cohort import Cohort
 from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.formats.tables.reader import listed
+from genewinnow.prepare.annotation import coverage_warning
+from genewinnow.progress import log
 from genewinnow.quality import batches, outliers
 
 
 def survey(
-    cohort: Cohort, features: FeatureMatrix, chips: pd.DataFrame | None
+    cohort: Cohort, features: FeatureMatrix, annotation: pd.DataFrame, chips: pd.DataFrame | None = None
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """`chips` is what `judge_chips` found, for a cohort of chips."""
     relative = outliers.relative_log_expression(features)
@@ -26,7 +29,6 @@ def survey(
     sound = table.index[reasons == ""] if (reasons == "").any() else table.index
     components, factors = batches.principal_components(relative, sound), batches.sample_factors(cohort, dates)
     groups, effects = batches.clusters(components, sound), batches.explained(components, factors.loc[sound])
-    notes, warnings = batches.find_batches(factors, effects, groups, cohort.clinical)
     table = table.join(components.scores).round(4)
     table = table.assign(scan_date=dates, cluster=groups, outlier=(reasons != "").astype(int), reason=reasons)
     summary = {
@@ -35,9 +37,11 @@ def survey(
         "compared": len(table) >= outliers.FEWEST_SAMPLES and relative.shape[1] >= outliers.FEWEST_FEATURES,
         "variance_shares": components.shares.round(4),
         "factors": effects.to_dict("records"),
-        "batches": notes,
-        "warnings": warnings,
+        "batches": batches.describe_batches(cohort, dates, effects, groups),
+        "annotation": coverage_warning(annotation, len(features.features)),
     }
+    if odd := table.index[table["outlier"] == 1].tolist():
+        log.warning("Outliers: %s. The report says why, and cohort.exclude leaves samples out.", listed(odd))
     return table.rename_axis("sample").reset_index(), summary
 
 

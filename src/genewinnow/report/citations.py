@@ -1,8 +1,11 @@
 """The sources that the methods paragraph may cite."""
 
 SOURCES = {
-    "Bates et al. 2021": "S. Bates, T. Hastie and R. Tibshirani (2021). Cross-validation: what does it "
-    "estimate and how well does it do it? arXiv:2104.00673.",
+    "Bates et al. 2024": "S. Bates, T. Hastie and R. Tibshirani (2024). Cross-validation: what does it "
+    "estimate and how well does it do it? Journal of the American Statistical Association 119:1434.",
+    "Berrett et al. 2020": "T. Berrett, Y. Wang, R. Barber and R. Samworth (2020). The conditional "
+    "permutation test for independence while controlling for confounders. Journal of the Royal Statistical "
+    "Society B 82:175.",
     "Graf et al. 1999": "E. Graf, C. Schmoor, W. Sauerbrei and M. Schumacher (1999). Assessment and "
     "comparison of prognostic classification schemes for survival data. Statistics in Medicine 18:2529.",
     "Grambsch and Therneau 1994": "P. Grambsch and T. Therneau (1994). Proportional hazards tests and "
@@ -18,8 +21,9 @@ SOURCES = {
     "Simon et al. 2011": "R. Simon, J. Subramanian, M.-C. Li and S. Menezes (2011). Using cross-validation "
     "to evaluate predictive accuracy of survival risk classifiers based on high-dimensional data. "
     "Briefings in Bioinformatics 12:203.",
-    "Sylvestre and Abrahamowicz 2008": "M.-P. Sylvestre and M. Abrahamowicz (2008). Comparison of algorithms "
-    "to generate event times conditional on time-dependent covariates. Statistics in Medicine 27:2618.",
+    "Tian et al. 2014": "L. Tian, A. Alizadeh, A. Gentles and R. Tibshirani (2014). A simple method for "
+    "estimating interactions between a treatment and a large number of covariates. Journal of the American "
+    "Statistical Association 109:1517.",
     "Uno et al. 2007": "H. Uno, T. Cai, L. Tian and L. J. Wei (2007). Evaluating prediction rules for t-year "
     "survivors with censored regression models. Journal of the American Statistical Association 102:527.",
     "Vickers and Elkin 2006": "A. Vickers and E. Elkin (2006). Decision curve analysis: a novel method for "

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from genewinnow import wording
-from genewinnow.evaluate.estimate import Estimate
+from genewinnow.report.by_hand import ByHand, calibration_of
+from genewinnow.stats.intervals import Estimate
 
 ABSENT = "–"
 HEADINGS = {"p": "p", "sd": "SD", "deviation_sd": "SD of deviations", "median_log2": "Median log₂"}
@@ -56,8 +57,12 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "label": wording.as_label,
     "listed": wording.listed,
     "p_value": wording.p_value,
+    "p_of_trials": wording.p_of_trials,
     "heading": lambda name: HEADINGS.get(name) or wording.as_label(name.replace("_", " ")),
     "percent": lambda share, digits=0: ABSENT if pd.isna(share) else f"{share:.{digits}%}",
     "zip_with": lambda names, patients: [(name, patients) for name in names],
+    "digits": lambda number: f"{number + 0.0:.6g}",
+    "by_hand": ByHand,
+    "calibration_of": calibration_of,
     "rows": lambda table: table.to_dict("records"),
 }

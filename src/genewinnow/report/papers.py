@@ -9,7 +9,7 @@ from genewinnow.config.eddie import Eddie
 from genewinnow.config.fujiyama import Fujiyama
 from genewinnow.config.lgp import Lgp
 from genewinnow.config.tiles import Tiles
-from genewinnow.report.results import Results
+from genewinnow.formats.folder import Folder
 
 SEXTIC_HITS, SUBSET_SHAPES, FAILURE_RATIO, ADAPTATION_ENDS = (4, 12), 361, 2.2, 1
 
@@ -21,7 +21,7 @@ class Beside(NamedTuple):
     difference: str = ""  # a sentence, where the two differ
 
 
-def linear_gp(run: Results, settings: Lgp) -> Iterator[Beside]:
+def linear_gp(run: Folder, settings: Lgp) -> Iterator[Beside]:
     summary = run.table("lgp/summary.tsv").query("method == 'linear GP'")
     for problem, sizes in summary.groupby("problem", sort=False):
         row = sizes.loc[sizes["population"].idxmax()]
@@ -50,7 +50,7 @@ def linear_gp(run: Results, settings: Lgp) -> Iterator[Beside]:
         )
 
 
-def eddie(run: Results, settings: Eddie) -> Iterator[Beside]:
+def eddie(run: Folder, settings: Eddie) -> Iterator[Beside]:
     for stock in settings.prices:
         times = run.table(f"eddie/{stock}/times.tsv")
         first, last = times.iloc[0], times.iloc[-1]
@@ -72,7 +72,7 @@ def eddie(run: Results, settings: Eddie) -> Iterator[Beside]:
         )
 
 
-def tiles(run: Results, settings: Tiles) -> Iterator[Beside]:
+def tiles(run: Folder, settings: Tiles) -> Iterator[Beside]:
     for space in settings.spaces:
         found = run.json(f"tiles/{space}/summary.json")
         shapes, is_exact = found["shapes_fixed"], found["method"] != "paper"
@@ -90,7 +90,7 @@ def tiles(run: Results, settings: Tiles) -> Iterator[Beside]:
             yield Beside(f"Shapes in {space}, rotations apart", "not classified", f"{shapes:,}")
 
 
-def _two_tiles(run: Results, settings: Tiles, ratio: float, is_exact: bool) -> Iterator[Beside]:
+def _two_tiles(run: Folder, settings: Tiles, ratio: float, is_exact: bool) -> Iterator[Beside]:
     what = "S(2,8): non-deterministic sets for each unbound one"
     if settings.false_passes_up_to >= 8**8:
         passes = run.table("tiles/S2_8/false_passes.tsv")
@@ -115,7 +115,7 @@ def _two_tiles(run: Results, settings: Tiles, ratio: float, is_exact: bool) -> I
         )
 
 
-def fujiyama(run: Results, settings: Fujiyama) -> Iterator[Beside]:
+def fujiyama(run: Folder, settings: Fujiyama) -> Iterator[Beside]:
     for crossover, found in run.json("fujiyama/summary.json").items():
         how = "" if crossover == "none" else f", with {crossover.replace('_', '-')} crossover"
         if (exponent := found["discovery_exponent"]) is not None:

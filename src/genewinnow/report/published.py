@@ -5,7 +5,7 @@ import hashlib
 import pandas as pd
 
 from genewinnow.report.formatting import ABSENT, cell
-from genewinnow.report.results import Results
+from genewinnow.validation.result import Result
 
 # Of the outcomes of GSE3494's 236 patients, so that the cohort is known under any ids and in any format.
 UPPSALA_OUTCOMES = "5cc2a6ee136af259"
@@ -22,10 +22,10 @@ def is_uppsala(split: pd.DataFrame, accession: str | None) -> bool:
     return accession == "GSE3494" or outcome_fingerprint(split) == UPPSALA_OUTCOMES
 
 
-def side_by_side(run: Results, split: pd.DataFrame, formula_inputs: int) -> list[tuple[str, str, str]]:
+def side_by_side(result: Result) -> list[tuple[str, str, str]]:
     """Rows of (what, published, ours). Ours is the `paper` model, which follows the published method."""
-    funnel = run.table("winnow/funnel.tsv").set_index("stage")["features"]
-    calls = run.table("evaluate/predictions.tsv").query("model == 'paper'")[["sample", "risk"]]
+    split, funnel = result.split, result.funnel.set_index("stage")["features"]
+    calls = result.predictions.query("model == 'paper'")[["sample", "risk"]]
     known = split.dropna(subset=["time", "event"]).merge(calls, on="sample")
     verify = known[known["set"] == "verify"]
     labelled = known[known["set"] != "excluded"]
@@ -36,7 +36,7 @@ def side_by_side(run: Results, split: pd.DataFrame, formula_inputs: int) -> list
         ("Features searched", "1,013,888", cell(funnel.iloc[0])),
         ("Kept by pass 1", "3,422", cell(funnel.get("kept by pass 1"))),
         ("Kept by the last pass", "8", cell(funnel.iloc[-1])),
-        ("Inputs of the formula", "3", cell(formula_inputs)),
+        ("Inputs of the formula", "3", cell(len(result.models["paper"].inputs))),
         ("Verification set called correctly", "70%", _right(verify)),
         ("The same, by “everyone survives”", "77%", _right(verify.assign(risk="low"))),
         ("All patients called correctly, including training data", "78% (184 of 236)", _right(known)),

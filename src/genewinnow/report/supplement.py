@@ -12,51 +12,29 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from genewinnow.evaluate.prepared import COMBINED, COMBINED_ALIAS
+from genewinnow.config.search import CLINICAL
 from genewinnow.export.measured import as_measured
 from genewinnow.formats.output import atomic
-from genewinnow.report.results import Results
-from genewinnow.search.model_file import load_signature
+from genewinnow.validation.evidence.curves import outcome_table
+from genewinnow.validation.external_result import ExternalResult
+from genewinnow.validation.result import Result
 
 MOST_ROWS = 100_000  # of a sheet; more take minutes to write, and belong in the TSV
 MOST_MEASURED = 200  # rows, for a column's width
-# Sheet: its files, and what they hold. The folder that a * stands for becomes the first column.
-SHEETS = {
-    "patients": ("evaluate/patients.tsv", "The patients' characteristics"),
-    "metrics": ("evaluate/metrics.tsv", "Every metric of every model, with 95% intervals"),
-    "cox": ("evaluate/cox.tsv", "Hazard ratios (odds ratios, with two classes), together and alone"),
-    "baselines": ("evaluate/comparisons.tsv", "The headline model's C-index less each baseline's"),
-    "studies": ("evaluate/cohorts.tsv", "Each study's C-index, and the pooled one"),
-    "permutation test": ("evaluate/permutation_test.tsv", "The search on shuffled outcomes"),
-    "stability": ("evaluate/stability.tsv", "How often each feature was selected"),
-    "repeats": ("evaluate/repeats_summary.tsv", "The results on fresh splits"),
-    "calibration": ("evaluate/calibration.tsv", "Predicted and observed risks of groups of patients"),
-    "decision curve": ("evaluate/decision_curve.tsv", "The net benefit at each threshold"),
-    "roc": ("evaluate/roc.tsv", "The ROC curves at each horizon"),
-    "nomogram": ("evaluate/nomogram.tsv", "The points of each of its ticks"),
-    "risk scores": ("evaluate/risk_scores.tsv", "The unseen patients by score, with the standardised inputs"),
-    "outcomes": ("split/split.tsv", "Each patient's outcome and set"),
-    "balance": ("split/balance.tsv", "How even the two halves are"),
-    "folds": ("split/folds.tsv", "The fold that tests each patient"),
-    "out of fold": ("evaluate/out_of_fold.tsv", "Each patient's scores by the models that did not see them"),
-    "predictions": ("evaluate/predictions.tsv", "The final models' scores, of their training patients too"),
-    "external metrics": ("external/*/metrics.tsv", "The metrics in each external cohort"),
-    "external baselines": ("external/*/comparisons.tsv", "The comparisons with the baselines there"),
-    "external calibration": ("external/*/calibration.tsv", "The calibration there"),
-    "external predictions": ("external/*/predictions.tsv", "The scores there"),
-    "triplets": ("la/*/triplets.tsv", "The strongest triplets of each Liquid Association scan"),
-    "samples": ("qc/samples.tsv", "The quality of each sample"),
-    "chips": ("qc/chips.tsv", "The quality of each chip"),
-}
+SHEET_NAMES = {
+    "comparisons": "baselines",
+    "split": "outcomes",
+    "repeats_summary": "repeats",
+}  # else the part's
 
 
-def write_supplement(run: Results, path: Path) -> None:
-    sheets = list(_sheets(run))
+def write_supplement(result: Result, path: Path) -> None:
+    sheets = list(_sheets(result))
     contents = [
         (name, about + f"; only the first {MOST_ROWS:,} rows" * (len(table) > MOST_ROWS), files)
         for name, table, about, files in sheets
     ]
-    if run.json("evaluate/verdict.json")["simulated"]:
+    if result.verdict["simulated"]:
         contents.insert(0, ("", "The data are simulated.", ""))
     book = Workbook(write_only=True)
     write_sheet(book, "contents", pd.DataFrame(contents, columns=["sheet", "content", "file"]))
@@ -90,31 +68,36 @@ def write_sheet(book: Workbook, name: str, table: pd.DataFrame) -> None:
         sheet.append(list(map(cell, row)))
 
 
-def _sheets(run: Results) -> Iterator[tuple[str, pd.DataFrame, str, str]]:
-    verdict = run.json("evaluate/verdict.json")
-    added = [verdict["added_value"]["reason"]] if verdict["added_value"] else []
-    sentences = [verdict["reason"], *added, verdict["baselines_reason"], *verdict["warnings"]]
-    yield "verdict", pd.DataFrame({"verdict": sentences}), "The verdict in words", "evaluate/verdict.json"
-
-    models = [load_signature(run.folder / file) for file in run.matching("model/*.json")]
+def _sheets(result: Result) -> Iterator[tuple[str, pd.DataFrame, str, str]]:
+    """Each one's name, table, content and files."""
+    yield "verdict", pd.DataFrame({"verdict": result.sentences}), "The verdict in words", Result.verdict.file
+    models = [model for model in result.models.values() if not model.clinical]
     formulas = [(model.name, model.threshold, *as_measured(model).split("\n", 1)) for model in models]
     table = pd.DataFrame(formulas, columns=["model", "threshold", "score", "use"])
-    yield "models", table, "Each model on values as measured", "model/*.json"
+    yield "models", table, "Each model on values as measured", Result.models.file
     inputs = [(model.name, name) for model in models if not model.is_vote for name in model.inputs]
-    table = pd.DataFrame(inputs, columns=["model", "feature"]).join(run.annotation, on="feature")
-    yield "genes", table, "The formulas' inputs", "features/annotation.tsv"
+    table = pd.DataFrame(inputs, columns=["model", "feature"]).join(result.known_features, on="feature")
+    yield "genes", table, "The formulas' inputs", Result.annotation.file
 
-    # A baseline's score of each patient would make up most of the file.
-    ours = [*(model.name for model in models), "clinical", COMBINED, COMBINED_ALIAS]
-    for name, (pattern, about) in SHEETS.items():
-        if tables := {file.split("/")[1]: run.table(file) for file in run.matching(pattern)}:
-            table = pd.concat(tables, names=["name", None])
-            table = table.reset_index(level=0, drop="*" not in pattern)
-            yield (
-                name,
-                table[table["model"].isin(ours)] if "score" in table and "model" in table else table,
-                about,
-                pattern,
-            )
-    if run.exists(file := f"evaluate/curves/{verdict['model']}_held_out.tsv"):
-        yield "curves", run.table(file), "The headline model's Kaplan-Meier curves, or its ROC curve", file
+    parts = [("", part, getattr(result, part.name)) for part in Result.layout() if part.about]
+    parts += [
+        ("external ", part, {name: getattr(own, part.name) for name, own in result.external.items()})
+        for part in ExternalResult.layout()
+        if part.about
+    ]
+    lists = result.settings.evaluate.lists if result.settings else {}
+    for prefix, part, table in parts:
+        if isinstance(table, dict):
+            table = pd.concat(table, names=["name", None]).reset_index(level=0) if table else None
+        if table is None:
+            continue
+        if "score" in table and "model" in table:  # the others' scores would make up most of the file
+            table = table[table["model"].isin({*result.models, CLINICAL} - set(lists))]
+        file = Result.external.file.replace(ExternalResult.summary.file, part.file) if prefix else part.file
+        yield prefix + SHEET_NAMES.get(part.name, part.name.replace("_", " ")), table, part.about, file
+    yield (
+        "curves",
+        outcome_table(result.evidence.once()),
+        "The headline model's Kaplan-Meier or ROC curves",
+        "",
+    )

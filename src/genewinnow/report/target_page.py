@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from genewinnow.formats.folder import Folder
 from genewinnow.formats.output import write_text
-from genewinnow.report.results import Results
+from genewinnow.report.pictures import Pictures
 from genewinnow.report.templating import load_template
 
 
 def write_page(
-    run: Results, target: str, title: str, sections: Mapping[str, str], path: Path, **content: Any
+    run: Folder, target: str, title: str, sections: Mapping[str, str], path: Path, **content: Any
 ) -> None:
     """The template TARGET_page.html holds the `sections`, which are titles by anchor."""
-    template = load_template("target.html", run)
-    write_text(template.render(content, target=target, title=title, sections=sections), path)
+    template = load_template("target.html", Pictures(run))
+    write_text(template.render(content, run=run, target=target, title=title, sections=sections), path)

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from genewinnow.evaluate.estimate import Estimate
 from genewinnow.report.formatting import FILTERS
-from genewinnow.report.results import Results
+from genewinnow.report.metrics import Metrics
+from genewinnow.report.pictures import Pictures
+from genewinnow.stats.intervals import Estimate
 
 
-def load_template(name: str, run: Results) -> Template:
+def load_template(name: str, pictures: Pictures) -> Template:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -18,5 +19,5 @@ def load_template(name: str, run: Results) -> Template:
         lstrip_blocks=True,
     )
     environment.filters |= FILTERS
-    environment.globals |= {"run": run, "Estimate": Estimate}
+    environment.globals |= {"pictures": pictures, "Estimate": Estimate, "Metrics": Metrics}
     return environment.get_template(name)

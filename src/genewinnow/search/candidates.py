@@ -1,43 +1,71 @@
-"""The features that `gp.candidates` and `gp.pm_only` leave to the search, and random sets of as many."""
+"""The features that the config leaves to the search, and random sets of as many."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.errors import GenewinnowError
-from genewinnow.formats.tables import listed
+from genewinnow.data.sources.own_files import gene_set_file
+from genewinnow.errors import GenewinnowError, errors_about
+from genewinnow.formats.gene_sets import read_gene_set, split_address
+from genewinnow.formats.tables.reader import listed
+from genewinnow.genes.hgnc import GeneTable
+from genewinnow.genes.identity import Genes, identify
+from genewinnow.genes.matching import SAME_NAME, resolve
 from genewinnow.prepare.chips.names import PROBE_NAME
-from genewinnow.prepare.genes import gene_key, genes_of
 from genewinnow.search.baselines.training import class_contrast
 from genewinnow.search.objective import Objective
 
 log = logging.getLogger(__name__)
 
 BLOCK_ROWS = 4096
+FEWEST_SHARED = 2
 
 
-def find_candidates(names: Sequence[str], features: pd.Index, genes: pd.Series) -> pd.DataFrame:
-    """name, feature; a name that nothing matches has no feature. `genes` holds the annotation, by feature."""
+def match_candidates(
+    names: str | list[str] | None,
+    pm_only: bool,
+    features: pd.Index,
+    annotation: pd.DataFrame,
+    table: GeneTable | None = None,
+    unshared: Iterable[Collection[str]] = (),
+) -> pd.DataFrame:
+    """The rows of candidates.tsv. `names` is a list, or a file of them.
+
+    `unshared` holds the features that each external cohort lacks, if the search must do without them.
+    """
+    wanted = names
+    if isinstance(names, str):
+        wanted = read_gene_set(gene_set_file(names, "gp.candidates"), split_address(names)[1])
+    known = annotation.drop_duplicates("feature").set_index("feature")
+    allowed = perfect_matches(features, known["probe_type"]) if pm_only else features
+    if wanted:
+        found = find_candidates(wanted, identify(allowed, annotation, table), table)
+    else:
+        found = pd.DataFrame({"name": allowed, "feature": allowed, "by": SAME_NAME})
+    if lacking := set().union(*unshared):
+        found["feature"] = found["feature"].mask(found["feature"].isin(lacking))
+        if (count := found["feature"].nunique()) < FEWEST_SHARED:
+            raise GenewinnowError(
+                f"gp.shared_with_external leaves {count} features to search. If the external cohorts have "
+                "more under other names, set genes.table or their `annotation`."
+            )
+    return found
+
+
+def find_candidates(names: Sequence[str], features: Genes, table: GeneTable | None = None) -> pd.DataFrame:
+    """As `resolve`, but some name must be found."""
     names = list(dict.fromkeys(names))
-    symbols = genes_of(features, genes.rename_axis("feature").reset_index(name="gene"))
-    pairs = [
-        (gene_key(name), feature)
-        for feature, own in zip(features, symbols, strict=True)
-        for name in (feature, *own)
-    ]
-    known = pd.DataFrame(pairs, columns=["key", "feature"]).drop_duplicates()
-    found = pd.DataFrame({"name": names, "key": map(gene_key, names)}).merge(known, "left", "key")[
-        ["name", "feature"]
-    ]
+    with errors_about("gp.candidates"):
+        found = resolve(names, features, table)
     absent = found["name"][found["feature"].isna()].tolist()
     if len(absent) == len(names):
         raise GenewinnowError(
             f"gp.candidates: none of the {len(names)} names ({listed(names, 3)}) is a feature or a feature's "
-            f"gene. The features are named like {listed(list(features[:3]), 3)}; cohort.annotation can name "
-            f"their genes."
+            f"gene. The features are named like {listed(list(features)[:3])}; cohort.annotation or "
+            "genes.table can name their genes."
         )
     if absent:
         log.warning(

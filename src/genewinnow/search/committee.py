@@ -12,14 +12,14 @@ import pandas as pd
 from genewinnow.backends import Cpu
 from genewinnow.config.search import Plan
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.search.gp.formula import Operation, to_text
+from genewinnow.model.formula import Operation, to_text
+from genewinnow.model.signature import Signature
+from genewinnow.model.votes import Vote
 from genewinnow.search.gp.simplify import simplify
-from genewinnow.search.gp.votes import Vote
 from genewinnow.search.objective import Objective
 from genewinnow.search.passes import evolve, last_generation
 from genewinnow.search.ridge import Pair, Ridge, fit_ridge
 from genewinnow.search.screen import Screen
-from genewinnow.search.signature import Signature
 from genewinnow.wording import counted
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ be chosen by chance. So the target is the score that it would give each patient 
 
 import numpy as np
 
+from genewinnow.model.formula import Formula, Operation, to_text
+from genewinnow.model.signature import Signature
 from genewinnow.search.committee import Blend, threshold
-from genewinnow.search.gp.formula import Formula, Operation, to_text
 from genewinnow.search.gp.simplify import round_constants, weighted_sum
-from genewinnow.search.signature import Signature
 
 OPTIMISM_REMOVED = 0.75  # the rest favours features with evidence of their own
 # How far the terms' correlations are shrunk toward none. Much shrinkage picks several genes of one module,

@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from genewinnow.data.outcome import Outcome
 from genewinnow.errors import GenewinnowError
 from genewinnow.search.gp.answers import MAX_WEIGHT, Answers
-from genewinnow.search.regression import Loss, fit, loss_of
+from genewinnow.stats.likelihood import Loss, fit, loss_of
+from genewinnow.stats.outcome import Outcome
 
 CLINICAL_RIDGE = 0.01  # keeps the weight of a category with no events finite
 
@@ -44,7 +44,7 @@ class Objective:
 
     @cached_property
     def residuals(self) -> np.ndarray:
-        """Positive for patients who did worse than expected. They sum to 0 in each study."""
+        """Positive for patients who did worse than expected. They sum to 0 in each stratum."""
         return self.loss.residuals().round(9)  # so that no last bit of a library decides a side or a weight
 
     @cached_property

@@ -12,11 +12,11 @@ from scipy.special import chdtri, ndtri
 from genewinnow.backends import Backend
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.search.objective import Objective
-from genewinnow.search.regression import fit
 from genewinnow.search.ridge import Pair, affordable_features, fit_ridge
 from genewinnow.search.screen import Screen, blocks, largest, spread_and_association, standardise
 from genewinnow.search.triplets.bundles import make_bundles
 from genewinnow.search.triplets.engine import find_extremes
+from genewinnow.stats.likelihood import fit
 
 MAX_PAIRS = 4
 FAMILY_ERROR = 0.05

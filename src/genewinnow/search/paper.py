@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.search.gp.formula import inputs_of, leaves, to_text
-from genewinnow.search.gp.parsing import parse
+from genewinnow.model.formula import inputs_of, leaves, to_text
+from genewinnow.model.parsing import parse
+from genewinnow.model.signature import Signature
 from genewinnow.search.gp.simplify import collect_terms, round_constants, simplify
-from genewinnow.search.signature import Signature
 
 
 def paper_model(final_winners: pd.DataFrame, training: FeatureMatrix, tolerance: float) -> Signature:

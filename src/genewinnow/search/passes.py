@@ -12,10 +12,11 @@ from genewinnow.backends.random import stream_key
 from genewinnow.config.parameters import Parameters
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
+from genewinnow.model.formula import inputs_of
+from genewinnow.model.parsing import parse
 from genewinnow.progress import progress
 from genewinnow.search.gp.engine import Engine
-from genewinnow.search.gp.formula import inputs_of, program_texts
-from genewinnow.search.gp.parsing import parse
+from genewinnow.search.gp.programs import program_texts
 from genewinnow.search.objective import Objective
 from genewinnow.search.stages import Stage
 
@@ -78,6 +79,25 @@ def count_uses(winners: pd.DataFrame, stage: Stage) -> pd.DataFrame:
 
 def kept_features(usage: pd.DataFrame) -> list[str]:
     return usage.loc[usage["kept"] == 1, "feature"].tolist()
+
+
+def summarise_passes(
+    counts: Sequence[pd.DataFrame], features: pd.Index, annotation: pd.DataFrame
+) -> tuple[dict[str, pd.DataFrame], pd.DataFrame, pd.DataFrame]:
+    """Each pass's usage with the annotation, by its number; the features kept at last; and the funnel."""
+    usage = {
+        str(number): table.merge(annotation, "left", "feature")
+        for number, table in enumerate(counts, start=1)
+    }
+    kept = pd.DataFrame({"feature": kept_features(counts[-1]) if counts else features})
+    return usage, kept, funnel_table(len(features), counts)
+
+
+def funnel_table(features: int, passes: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    funnel = {"all features": features}
+    for number, usage in enumerate(passes, start=1):
+        funnel |= {f"used in pass {number}": len(usage), f"kept by pass {number}": usage["kept"].sum()}
+    return pd.DataFrame(funnel.items(), columns=["stage", "features"])
 
 
 def _log_coverage(parameters: Parameters, inputs: int, warn: bool) -> None:

@@ -12,8 +12,8 @@ from scipy.optimize import minimize
 from scipy.special import chdtri, expit, logit
 
 from genewinnow.search.objective import Objective
-from genewinnow.search.regression import Loss
 from genewinnow.search.screen import Screen, blocks, largest, standardise
+from genewinnow.stats.likelihood import Loss
 
 # Prior variances of the log hazard. Those of log odds are double, as is the variance of their noise.
 DENSE_VARIANCE = 3.0  # from all features together, at most

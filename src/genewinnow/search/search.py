@@ -1,4 +1,4 @@
-"""A whole search in one process. For the final models, the workflow runs the same stages as separate jobs."""
+"""A whole search: the passes, then the models. The workflow runs the final models' passes as jobs."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -11,16 +11,16 @@ import pandas as pd
 from genewinnow.backends import Backend
 from genewinnow.config.search import MODEL_NAMES, Plan
 from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.model.signature import Signature
+from genewinnow.model.votes import Vote
 from genewinnow.search.committee import Blend, committee_model, general_members
 from genewinnow.search.compact import compact_model
-from genewinnow.search.gp.votes import Vote
 from genewinnow.search.objective import Objective
 from genewinnow.search.pairs import interacting_pairs
 from genewinnow.search.paper import paper_model
 from genewinnow.search.passes import count_uses, evolve, kept_features, last_generation
 from genewinnow.search.ridge import Pair, affordable_features
 from genewinnow.search.screen import Screen, largest, spread_and_association
-from genewinnow.search.signature import Signature
 from genewinnow.search.stages import stages_of
 
 # The most features of the ridge, and the most multiply-adds of its fit.
@@ -43,12 +43,19 @@ def search(
     backend: Backend,
     names: Collection[str] = MODEL_NAMES,
     pairs: Sequence[Pair] | None = None,
+    winners: Sequence[pd.DataFrame] | None = None,
 ) -> Search:
-    """The models in `names`. Interacting pairs are looked for unless they are given."""
-    winners, usage = _winnow(training, objective, plan, backend)
+    """The models in `names`. Interacting pairs, and each stage's winners, are found unless they are given."""
+    usage: list[pd.DataFrame] = []
+    if winners is None:
+        winners, usage = _winnow(training, objective, plan, backend)
     if pairs is None:
         pairs = interacting_pairs(training, objective, backend) if plan.models.interactions else []
-    return Search(build_signatures(winners, training, objective, plan, pairs, names), usage, pairs)
+    size = affordable_features(len(training.samples), *FULL_RIDGE)
+    members = general_members(winners[0])
+    screen = Screen.of(training, objective, size, chain(members.most_used(FAVOURITES), *pairs))
+    found = _signatures(members, winners[-1], training, screen, objective, plan, pairs, names)
+    return Search(found, usage, pairs)
 
 
 def quick_search(
@@ -70,21 +77,6 @@ def quick_search(
     return _signatures(
         general_members(winners[0]), winners[-1], inputs, screen, objective, plan, pairs, names
     )
-
-
-def build_signatures(
-    winners: Sequence[pd.DataFrame],
-    training: FeatureMatrix,
-    objective: Objective,
-    plan: Plan,
-    pairs: Sequence[Pair],
-    names: Collection[str] = MODEL_NAMES,
-) -> dict[str, Signature]:
-    """`winners` holds a table for each stage."""
-    size = affordable_features(len(training.samples), *FULL_RIDGE)
-    members = general_members(winners[0])
-    screen = Screen.of(training, objective, size, chain(members.most_used(FAVOURITES), *pairs))
-    return _signatures(members, winners[-1], training, screen, objective, plan, pairs, names)
 
 
 def _winnow(

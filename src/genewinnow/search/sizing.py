@@ -2,10 +2,8 @@
 
 import math
 
-from genewinnow.config.search import Budget, Pass
+from genewinnow.config.search import FITTED_PASSES, Budget, Pass
 
-# The same for any data, so that the jobs are known before the data are read. `top` never keeps nothing.
-FITTED_PASSES = [Pass(runs=4, top=200), Pass(runs=2, top=8)]
 QUICK_BUDGET = Budget(grid=(48, 48), tile=12, generations=3, passes=[Pass(runs=1, top=8)])
 TILES_A_SIDE = 8
 STEP = 64  # of a grid's side

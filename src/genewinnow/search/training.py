@@ -4,15 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import pandas as pd
-
-from genewinnow.config.search import Gp, ModelRules, Plan
+from genewinnow.config.search import Gp, Models, Plan
 from genewinnow.data.files import MatrixFiles
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.outcome import Outcome
 from genewinnow.formats.output import read_tsv, write_tsv
 from genewinnow.search.objective import Objective
 from genewinnow.search.sizing import fitted_budget
+from genewinnow.stats.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -21,18 +19,15 @@ class Training:
     outcome: Outcome
     objective: Objective
 
-    def plan(self, gp: Gp, models: ModelRules, seed: int) -> Plan:
+    def plan(self, gp: Gp, models: Models, seed: int) -> Plan:
         """Sizes that `gp` does not give are chosen from the data's."""
         return Plan.of(gp, fitted_budget(gp, *self.features.values.shape), models, seed)
 
     def save(self, matrix: MatrixFiles, labels: Path) -> None:
         self.features.save(matrix)
-        outcome = self.outcome
-        table = pd.DataFrame({"sample": self.features.samples, "label": outcome.label, "time": outcome.time})
-        table = table.assign(
-            event=outcome.event.astype(int), cohort=outcome.study, offset=self.objective.offset
-        )
-        write_tsv(table.astype({"label": "Int64"}), labels)
+        table = self.outcome.table().assign(offset=self.objective.offset)
+        table.insert(0, "sample", self.features.samples)
+        write_tsv(table, labels)
 
     @classmethod
     def open(cls, matrix: MatrixFiles, labels: Path, kind: str) -> Self:

@@ -1,9 +1,6 @@
 # Snakemake reads this profile on every run. A job that was killed runs again without being asked.
 rerun-incomplete: true
 
-# A rule's `run` block only starts the job's process, so it needs no second Snakemake around it.
-force-use-threads: true
-
 # Snakemake would otherwise keep a cache of the sources in the home folder, which may be read-only.
 shared-fs-usage:
   - input-output

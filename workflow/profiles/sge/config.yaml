@@ -17,14 +17,3 @@ cluster-generic-submit-cmd: >-
   $([ {resources.gpu} = 0 ] || echo -l gpu={resources.gpu})
 cluster-generic-status-cmd: status.sh
 cluster-generic-cancel-cmd: qdel
-
-# Short jobs are submitted together. docs/clusters.md says which rules cannot join.
-groups:
-  summarise_passes: modelling
-  models: modelling
-  draw_models: modelling
-  fit_baselines: evaluation
-  assess_models: evaluation
-  draw_exhibits: evaluation
-group-components:
-  modelling: 2

@@ -4,14 +4,3 @@ jobs: 200
 local-cores: 2
 retries: 2 # each retry doubles a job's memory and run time
 latency-wait: 60
-
-# Short jobs are submitted together. docs/clusters.md says which rules cannot join.
-groups:
-  summarise_passes: modelling
-  models: modelling
-  draw_models: modelling
-  fit_baselines: evaluation
-  assess_models: evaluation
-  draw_exhibits: evaluation
-group-components:
-  modelling: 2

@@ -8,17 +8,17 @@ from typing import NamedTuple
 import pandas as pd
 
 from genewinnow.config.cohort import Source
-from genewinnow.data import outcome_columns as outcomes
-from genewinnow.data.column_names import says, stated_coding, stated_units, words
+from genewinnow.data.clinical import events as outcomes
+from genewinnow.data.clinical.column_names import says, stated_coding, stated_meanings, stated_units, words
+from genewinnow.data.clinical.times import FEW, holds_dates
 from genewinnow.data.remarks import Remarks
-from genewinnow.data.times import FEW, holds_dates
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.quantities import is_quantity, to_quantities
+from genewinnow.formats.tables.quantities import is_quantity, to_quantities
 
-OVERALL = "overall survival"
+OVERALL, SPECIFIC = "overall survival", "disease-specific survival"
 ENDING = "(time|status|event|ind|cens\\w*|months?|days?|years?)?"
 KINDS = {  # the first that fits a name is taken
-    "disease-specific survival": rf"(dss|css|bcss){ENDING}|specific",
+    SPECIFIC: rf"(dss|css|bcss){ENDING}|specific",
     "metastasis-free survival": rf"(dmfs|mfs|drfs|tdm){ENDING}|metasta\w*|distant",
     "progression-free survival": rf"(pfs|pfi|ttp){ENDING}|progress\w*",
     "disease-free survival": rf"(dfs|dfi){ENDING}|disease free",
@@ -26,6 +26,15 @@ KINDS = {  # the first that fits a name is taken
     "event-free survival": rf"efs{ENDING}|event free",
     OVERALL: rf"os{ENDING}|overall|death|dead|died|deceased|vital|alive|dod",
 }
+EVENT_NAMES = {
+    SPECIFIC: "death from the disease",
+    "metastasis-free survival": "metastasis",
+    "progression-free survival": "progression",
+    "disease-free survival": "recurrence",
+    "relapse-free survival": "relapse",
+    OVERALL: "death",
+}
+OTHER_CAUSE = r"others?|unrelated|competing|non ?(cancer|disease|relapse)|intercurrent|doc"
 FOLLOW_UP = r"follow\w*|fup?|futime|last|contact|seen|censor\w*"
 TIME = rf"\w*time|surv\w*|duration|{FOLLOW_UP}"
 EVENT = r"\w*event|\w*cens(or\w*)?|cnsr"
@@ -92,6 +101,8 @@ def _pair(
 ) -> tuple[Merits, Endpoint] | None:
     """`given` is the event's own text, and `name` the time's column."""
     own, theirs = _event_kind(given), _kind(name)
+    if has_causes := bool(causes(given)):  # deaths of either cause have the time of overall survival
+        own, theirs = own if own not in (None, OVERALL) else SPECIFIC, None if theirs == OVERALL else theirs
     if own and theirs and not _alike(own, theirs):
         return None
     roles, time = {"time": name, "event": str(given.name)} | start, times[name]
@@ -100,7 +111,9 @@ def _pair(
     is_last_contact = not theirs and says(name, "last|contact|seen")
     merits = Merits(
         covers_most=time[event.notna()].notna().mean() > 0.5,
-        is_named=bool(own) or theirs == OVERALL if theirs else _is_plain(name) or says(name, FOLLOW_UP),
+        is_named=bool(own) or theirs == OVERALL
+        if theirs or (has_causes and _kind(name))
+        else _is_plain(name) or says(name, FOLLOW_UP),
         is_overall=own == OVERALL and (theirs == OVERALL or says(name, rf"{FOLLOW_UP}|surv\w*")),
         may_be_overall=(own or theirs) in (None, OVERALL),
         of_one_kind=bool(own and theirs),
@@ -133,6 +146,18 @@ def needs_event_value(column: pd.Series) -> bool:
     """As R's coding does, with 1 for censored and 2 for dead."""
     values = numbers(column)
     return values is not None and set(values.dropna()) == {1, 2} and not stated_coding(str(column.name))
+
+
+def causes(column: pd.Series) -> dict[str, list[str]]:
+    """event_value and competing_value, for a status of three kinds: none, another cause, and one more."""
+    name, cells = str(column.name), sorted(column.dropna().unique()[:9])
+    if not 3 <= len(cells) <= 8 or not (_kind(name) or says(name, f"{EVENT}|{STATUS}|cause")):
+        return {}
+    meanings = {cell: stated_meanings(name).get(cell, cell) for cell in cells}
+    others = [cell for cell in cells if says(meanings[cell], OTHER_CAUSE)]
+    own = [cell for cell in cells if cell not in others and not outcomes.is_plainly_none(meanings[cell])]
+    is_plain = others and len({cell.casefold() for cell in own}) == 1 and len(others + own) < len(cells)
+    return {"event_value": own[:1], "competing_value": others} if is_plain else {}
 
 
 def _kind(name: str) -> str | None:
@@ -173,12 +198,14 @@ def _events(column: pd.Series) -> pd.Series | None:
     name = str(column.name)
     if not 2 <= column.nunique() <= 8:
         return None
+    if values := causes(column):
+        return outcomes.is_one_of(column, values["event_value"], "").astype(float).where(column.notna())
     if not (
         _kind(name) or says(name, EVENT) or (says(name, STATUS) and (_is_plain(name) or _event_kind(column)))
     ):
         return None
     try:
-        event = outcomes.events(
+        event = outcomes.statuses(
             column, Source(event_value=[2] if needs_event_value(column) else None), Remarks()
         )
     except GenewinnowError:  # still proposed, so that the user is told which code is not clear

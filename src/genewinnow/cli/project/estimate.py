@@ -12,18 +12,19 @@ from genewinnow.association.plan import MULTIPLY_ADDS_PER_CORE_SECOND
 from genewinnow.backends import Backend, Cpu
 from genewinnow.cli.project.inputs import Size
 from genewinnow.config.association import Scan
-from genewinnow.config.search import Budget, Plan
+from genewinnow.config.rounds import REPEATS_A_BLOCK, ROUNDS
+from genewinnow.config.search import COMBINED, Gp, Plan
 from genewinnow.config.settings import Settings
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.data.outcome import Outcome
-from genewinnow.pipeline.search import model_rules, search_settings
+from genewinnow.model.curve import INNER_FOLDS
 from genewinnow.progress import quiet
-from genewinnow.search.curve import INNER_FOLDS
 from genewinnow.search.gp.engine import Engine, memory_needed
 from genewinnow.search.objective import Objective
 from genewinnow.search.pairs import MOST_MULTIPLY_ADDS
 from genewinnow.search.search import quick_search
 from genewinnow.search.sizing import QUICK_BUDGET, fitted_budget
+from genewinnow.stats.outcome import Outcome
+from genewinnow.validation.permutation import FEWEST_TO_CLAIM, MOST_FOLDS
 
 CELLS_PER_CORE_SECOND = 2e6  # of chips: read, normalised, flagged and drawn
 VALUES_PER_CORE_SECOND = 4e6  # of a matrix: read; or, of any features, given to the baselines
@@ -80,23 +81,24 @@ def _search_seconds(
     models = MODELS_SECONDS + pairs * plan.models.interactions
     judged = models + baselines + 2 * INNER_FOLDS * quick
     seconds = {f"{plan.programs:,} GP programs": plan.programs / rate, "models and baselines": judged}
-    if folds := size.folds * settings.cv.repeats:
+    if folds := max(size.folds, 1) * len(settings.sampling.searched_repeats):
+        programs = _plan(settings, size, settings.fold_method.gp).programs
         seconds[f"{folds} folds"] = folds * (
-            plan.programs / rate + (JOB_SECONDS + refitting + judged) / min(cores, folds)
+            programs / rate + (JOB_SECONDS + refitting + judged) / min(cores, folds)
         )
-        if count := settings.permutations:
-            searches = count * (2 if settings.clinical_columns or settings.sources[0].columns.age else 1)
-            each = JOB_SECONDS + refitting + pairs + searches * quick
-            seconds[f"{count} permutations"] = size.folds * each / min(cores, size.folds)
-    elif count := settings.evaluate.repeats + settings.permutations:
-        programs = _plan(settings, size, settings.evaluate.budget).programs
-        seconds[f"{count} repeats and permutations"] = count * (programs / rate + models + refitting / cores)
+    if settings.permutes:
+        count, folds = settings.evaluate.permutations or FEWEST_TO_CLAIM, min(max(size.folds, 1), MOST_FOLDS)
+        repeats = REPEATS_A_BLOCK * math.ceil(count / ROUNDS[0][0])
+        searches = REPEATS_A_BLOCK * count * (1 + (COMBINED in settings.model_names))
+        work = pairs + folds * (repeats * (JOB_SECONDS + refitting) + searches * quick)
+        close = "" if settings.evaluate.permutations else ", and up to five times that if the answer is close"
+        seconds[f"{count} permutations{close}"] = work / min(cores, repeats)
     return seconds
 
 
-def _plan(settings: Settings, size: Size, budget: Budget | None = None) -> Plan:
-    gp = search_settings(settings, budget)
-    return Plan.of(gp, fitted_budget(gp, size.inputs, size.training), model_rules(settings), settings.seed)
+def _plan(settings: Settings, size: Size, gp: Gp | None = None) -> Plan:
+    gp = gp or settings.method.gp
+    return Plan.of(gp, fitted_budget(gp, size.inputs, size.training), settings.models, settings.seed)
 
 
 def _noise(size: Size) -> tuple[FeatureMatrix, Objective]:

@@ -10,33 +10,39 @@ from pathlib import Path
 import pandas as pd
 import requests
 
+from genewinnow.cli.project.names import LATER, check_names, describe_studies, has_names
 from genewinnow.config.cohort import Source
 from genewinnow.config.evaluate import CrossValidation, Evaluate
 from genewinnow.config.settings import Settings
-from genewinnow.data.acquire import fetch_description, read_series, sample_platforms
-from genewinnow.data.cohort import Cohort
+from genewinnow.data.clinical.labels import GOOD, POOR
+from genewinnow.data.clinical.table import as_stored
+from genewinnow.data.cohort import ChipSet, Cohort
 from genewinnow.data.files import CohortFiles
+from genewinnow.data.geo.acquire import fetch_description, read_series, sample_platforms
 from genewinnow.data.geo.download import cache_path, is_url, local_path
+from genewinnow.data.geo.patients import series_patients
 from genewinnow.data.geo.series import Mirror, cel_name
+from genewinnow.data.geo.studies import download_studies
 from genewinnow.data.geo.transfer import NotFoundError
-from genewinnow.data.labels import GOOD, POOR
 from genewinnow.data.load import load_cohort
 from genewinnow.data.merging import dropped_columns
 from genewinnow.data.overview import cohort_overview
-from genewinnow.data.series_patients import series_patients
-from genewinnow.data.study_downloads import download_studies
+from genewinnow.data.subgroups import levels_of
 from genewinnow.errors import errors_about
-from genewinnow.evaluate.design import final_split
-from genewinnow.evaluate.folds import draw_folds
-from genewinnow.evaluate.studies import take_inventories
-from genewinnow.formats.cel import read_cel_header
-from genewinnow.formats.output import write_json, write_tsv
-from genewinnow.pipeline.cohort import own_files, source_of, studies_of
+from genewinnow.formats.affymetrix.cel import read_cel_header
+from genewinnow.genes.download import fetch_gene_table
+from genewinnow.pipeline.cohort import own_files, source_of, studies_of, with_mirror
 from genewinnow.prepare.annotation_sources import layout_files
 from genewinnow.prepare.chips.frozen_rma import read_probe_sets
 from genewinnow.prepare.chips.sources import shapes
+from genewinnow.prepare.cohorts.inventory import take_inventories
 from genewinnow.prepare.covariates import encode
 from genewinnow.simulate import CHIP_TYPES
+from genewinnow.stats.outcome import Outcome
+from genewinnow.stats.sample_size import reach
+from genewinnow.validation.folds.design import draw_folds, final_split, split_warnings
+from genewinnow.validation.patients import with_outcomes
+from genewinnow.wording import counted
 
 USUAL_CELLS = 712 * 712  # HG-U133A
 USUAL_GENES = 13_000
@@ -68,13 +74,35 @@ def check_cohort(settings: Settings, threads: int) -> Size:
         patients, types = simulated.patients, len(CHIP_TYPES)
         share = 1 if settings.is_cv else 0.75 * settings.split.train_fraction  # about 3 in 4 get a label
         size = Size(patients, types * patients, types * simulated.side**2, 0, round(share * patients))
-        return replace(size, folds=settings.cv.folds * settings.is_cv, remarks=["The cohort is simulated."])
+        return replace(
+            size,
+            folds=settings.cv.folds * settings.is_cv,
+            remarks=["The cohort is simulated.", *[LATER] * has_names(settings)],
+        )
     source = source_of(settings)
     if source.geo and source.use != "matrix" and (found := _series_of_chips(source, settings)):
-        return found
+        return replace(found, remarks=found.remarks + [LATER] * has_names(settings))
     with tempfile.TemporaryDirectory() as scratch:
         cohort = load_cohort(source, Path(scratch), Path(settings.cache), threads)
-        return _size_of(cohort, settings)
+        return _with_names(_size_of(cohort, settings), cohort, settings, Path(scratch), threads)
+
+
+def _with_names(size: Size, cohort: Cohort, settings: Settings, scratch: Path, threads: int) -> Size:
+    if not (has_names(settings) and settings.has_outcome):
+        return size
+    on_server = []
+    for name, own in settings.evaluate.external.items():
+        with errors_about(f"In evaluate.external.{name}"):
+            source = with_mirror(own.cohort, settings)
+            if source.geo and source.use != "matrix" and _series_of_chips(source, _alone(settings)):
+                on_server.append(name)
+    (scratch := scratch / "names").mkdir()
+    return replace(size, remarks=[*size.remarks, *check_names(cohort, settings, scratch, threads, on_server)])
+
+
+def _alone(settings: Settings) -> Settings:
+    """For a cohort that is only a part of the run's."""
+    return settings.model_copy(update={"cv": CrossValidation(folds=2), "evaluate": Evaluate(clinical=[])})
 
 
 def _size_of(cohort: Cohort, settings: Settings) -> Size:
@@ -88,7 +116,7 @@ def _size_of(cohort: Cohort, settings: Settings) -> Size:
 def _check_studies(settings: Settings, threads: int) -> Size:
     """A series of chips is sized on its own, so its genes and duplicates are not checked."""
     studies, cache, sizes = studies_of(settings), Path(settings.cache), []
-    alone = settings.model_copy(update={"cv": CrossValidation(folds=2), "evaluate": Evaluate(clinical=[])})
+    alone = _alone(settings)
     for name, source in list(studies.items()):
         with errors_about(f"In cohorts.{name}"):
             if source.geo and source.use != "matrix" and (size := _series_of_chips(source, alone)):
@@ -98,16 +126,20 @@ def _check_studies(settings: Settings, threads: int) -> Size:
     if studies:
         with tempfile.TemporaryDirectory() as scratch:
             files = CohortFiles.under(Path(scratch))
-            cohort = take_inventories(studies, download_studies(studies, cache), files, threads)
-            sizes.append(_size_of(cohort, alone if sizes else settings))
-    if len(sizes) == 1 and studies:
-        return sizes[0]
+            table = fetch_gene_table(settings.gene_table, cache)
+            cohort = take_inventories(studies, download_studies(studies, cache), files, threads, table)
+            size = _size_of(cohort, alone if sizes else settings)
+            size.remarks += describe_studies(cohort)
+            if not sizes:
+                return _with_names(size, cohort, settings, Path(scratch), threads)
+            sizes.append(size)
     samples, chips, download, training = (
         sum(getattr(size, name) for size in sizes)
         for name in ("samples", "chips", "download_bytes", "training")
     )
     folds = len(settings.cohorts) if settings.cv.by == "cohort" else settings.cv.folds
     remarks = [remark for size in sizes for remark in size.remarks if "cross-validated in" not in remark]
+    remarks += [LATER] * has_names(settings)
     return Size(samples, chips, min(size.features for size in sizes), download, training, folds, remarks)
 
 
@@ -150,17 +182,12 @@ def _series_of_chips(cohort: Source, settings: Settings) -> Size | None:
         )
     elif len(sizes) * size.samples == size.chips and not (settings.cohorts or cohort.chip_types):
         _add_probe_sets(size, sizes, settings)
-    with tempfile.TemporaryDirectory() as scratch:  # as much of an inventory as there is without the chips
-        described = Cohort.under(Path(scratch))
-        write_tsv(clinical.table, described.files.clinical)
-        write_tsv(samples, described.files.samples)
-        summary = {
-            "columns": clinical.columns,
-            "left_out": clinical.left_out,
-            "doubts": clinical.remarks.doubts,
-        }
-        write_json(summary, described.files.summary)
-        _add_patients(size, described, settings)
+    if cohort.has_outcome:
+        clinical.remarks.raise_errors()
+    summary, no_chips = {"columns": clinical.columns, "left_out": clinical.left_out}, pd.DataFrame()
+    described = as_stored(clinical.table, clinical.origin)
+    chips = ChipSet(no_chips, pd.Index(samples["sample"]))  # as much as there is before the download
+    _add_patients(size, Cohort(summary, samples, described, chips, no_chips, cohort), settings)
     return size
 
 
@@ -189,26 +216,47 @@ def _add_patients(size: Size, cohort: Cohort, settings: Settings) -> None:
     for name, study in cohort.studies.items():
         size.remarks += [f"{name}: {line}" for line in cohort_overview(study)]
     size.remarks += [] if cohort.studies else cohort_overview(cohort)
-    split, warnings = final_split(
-        cohort, settings.outcome, None if settings.is_cv else settings.split, settings.seed
-    )
+    split = final_split(cohort, settings.sampling)
     training, labelled = split[split["set"] == "train"], split["label"].value_counts()
     size.training = len(training)
     notes = encode(
-        cohort.covariates(settings.clinical_columns).reindex(training["sample"]), training["sample"]
+        cohort.covariates(settings.clinical_columns).reindex(training["sample"]), training["sample"], split
     )[1]
     classes = f"{labelled.get(POOR, 0)} poor and {labelled.get(GOOD, 0)} good"
     if settings.is_cv:
-        folds = draw_folds(split, settings.cv, cohort.own_folds, settings.learning.objective, settings.seed)
+        folds = draw_folds(cohort, settings.sampling)
         size.folds = folds["fold"].nunique()
         size.remarks.append(
             f"{size.training} patients ({classes}) are cross-validated in {size.folds} folds."
         )
     else:
         size.remarks.append(f"{classes}: {size.training} train, {labelled.sum() - size.training} verify.")
+    levels_of(cohort, settings.evaluate.subgroups)
+    size.remarks += (
+        _what_it_can_show(training if settings.is_cv else _held_out(split), size.inputs, settings.is_cv)
+        if size.inputs
+        else []
+    )
     if cohort.studies:
         notes += dropped_columns(cohort, settings.clinical_columns, training)
     unlabelled = split[(split["set"] == "excluded") & split["reason"].str.match("event after|no event")]
     for reason, count in unlabelled["reason"].value_counts().items():
         size.remarks.append(f"{count} unlabelled: {reason}.")
-    size.remarks += [*notes, *(f"WARNING: {warning}" for warning in warnings)]
+    size.remarks += [*notes, *(f"WARNING: {warning}" for warning in split_warnings(split))]
+
+
+def _held_out(split: pd.DataFrame) -> pd.DataFrame:
+    return with_outcomes(split[["sample"]], split).query("set != 'train'")
+
+
+def _what_it_can_show(tested: pd.DataFrame, features: int, is_cv: bool) -> list[str]:
+    outcome = Outcome.of(tested)
+    found, kind = reach(outcome, features, is_cv), "an odds" if outcome.time is None else "a hazard"
+    events = counted(int(outcome.event.sum()), "poor outcome" if outcome.time is None else "event")
+    return [
+        f"With {events} to test on, the C-index will be known to about ±{found.c_index_margin:.2f}. There is "
+        f"80% power to show a model of {found.c_index:.2f} or more; a weaker one may well be missed.",
+        f"A gene stands out among {features:,} from {kind} ratio of {found.gene_ratio:.1f} per SD. A "
+        f"clinical model can carry about {counted(found.clinical_terms, 'term')}. An interaction with a "
+        "subgroup or a treatment needs four times the events of a main effect.",
+    ]

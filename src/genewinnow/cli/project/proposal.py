@@ -1,5 +1,6 @@
 """Guesses which columns hold the id, the outcome and the predictors. The user has the last word."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,17 +8,27 @@ from typing import Any
 
 import pandas as pd
 
-from genewinnow.cli.project.endpoints import Endpoint, find_endpoints, needs_event_value, numbers
+from genewinnow.cli.project.endpoints import (
+    EVENT_NAMES,
+    Endpoint,
+    causes,
+    find_endpoints,
+    needs_event_value,
+    numbers,
+)
 from genewinnow.config.cohort import Source
-from genewinnow.data import outcome_columns as outcomes
-from genewinnow.data.column_names import says, stated_units, words
-from genewinnow.data.matching import ID_WORDS, clinical_names, id_columns
-from genewinnow.data.patients import patient_column, tissue_column
+from genewinnow.data.clinical import events as outcomes
+from genewinnow.data.clinical.column_names import says, stated_units, words
+from genewinnow.data.clinical.entry import entry_column
+from genewinnow.data.clinical.leakage import is_named_as_outcome
+from genewinnow.data.clinical.times import years
+from genewinnow.data.clinical.units import LONG, LONGEST_STUDY
 from genewinnow.data.remarks import Remarks
-from genewinnow.data.times import years
+from genewinnow.data.samples.matching import ID_WORDS, clinical_names, id_columns
+from genewinnow.data.samples.patients import patient_column, tissue_column
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.ids import barcode
-from genewinnow.formats.tables import listed, mask_missing
+from genewinnow.formats.tables.reader import listed, mask_missing
 
 TNM = [rf"(patholog\w*|path|clinical) {part}|[cp]?{part} ?stage|^[cp]{part}$" for part in "tnm"]
 PREDICTORS = (  # one column is taken for each
@@ -48,7 +59,7 @@ class Proposal:
     settings: dict[str, Any] = field(default_factory=dict)  # other keys of `cohort`
     clinical: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)
 
 
 def propose(table: pd.DataFrame, names: Sequence[str] = ()) -> Proposal:
@@ -67,7 +78,9 @@ def propose(table: pd.DataFrame, names: Sequence[str] = ()) -> Proposal:
     unused = {
         name: column
         for name, column in others.items()
-        if name not in proposal.columns.values() and not says(name, NO_PREDICTOR)
+        if name not in proposal.columns.values()
+        and not says(name, NO_PREDICTOR)
+        and not is_named_as_outcome(name)
     }
     ages = {name: own for name in unused if says(name, "age") and (own := numbers(unused[name])) is not None}
     if ages:  # the GDC has one in years and one in days
@@ -109,13 +122,17 @@ def _add_survival(proposal: Proposal, endpoints: list[Endpoint], columns: Mappin
         offers = [f"{own.kind} ({', '.join(f'{r}: {n}' for r, n in own.columns.items())})" for own in others]
         proposal.notes.append(f"The endpoint is {chosen.kind or repr(time)}. Others: {'; '.join(offers)}.")
     if not chosen.is_plain:
-        proposal.doubts.append(f"Is '{time}' the time to '{event}'? Their names do not tell.")
+        proposal.questions.append(f"Is '{time}' the time to '{event}'? Their names do not tell.")
+    _add_causes(proposal, chosen, columns)
     if "start" not in given:
         _add_unit(proposal, [given[role] for role in ("time", "follow_up") if role in given], columns)
     try:
-        read = years(given, Source(**proposal.settings, negative_times="exclude"), Remarks())
+        read = years(given, source := Source(**proposal.settings, negative_times="exclude"), Remarks())
     except GenewinnowError:
         return  # reading the whole cohort tells the user
+    if entry := entry_column(columns, given, read, source):
+        proposal.columns["entry"] = entry
+        proposal.questions.append(f"Did patients come under observation only at '{entry}'? If not, set none.")
     if negative := (read < 0).sum():
         proposal.settings["negative_times"] = "exclude"
         proposal.notes.append(
@@ -124,12 +141,29 @@ def _add_survival(proposal: Proposal, endpoints: list[Endpoint], columns: Mappin
     if needs_event_value(given["event"]):
         proposal.settings["event_value"] = 2
         readings = outcomes.both_readings(given["event"], read)
-        proposal.doubts.append(f"Does 2 in '{event}' mean that the event happened? The readings: {readings}.")
+        proposal.questions.append(
+            f"Does 2 in '{event}' mean that the event happened? The readings: {readings}."
+        )
+
+
+def _add_causes(proposal: Proposal, chosen: Endpoint, columns: Mapping[str, pd.Series]) -> None:
+    if chosen.kind in EVENT_NAMES:
+        proposal.settings["endpoint"] = EVENT_NAMES[chosen.kind]
+    for name, column in columns.items():
+        if not (values := causes(column)):
+            continue
+        settings = " and ".join(f"`{key}: {json.dumps(own)}`" for key, own in values.items())
+        if name == chosen.columns["event"]:
+            proposal.settings |= values
+            proposal.questions.append(f"'{name}' has competing events. Are {settings} right?")
+        else:
+            proposal.notes.append(f"To study one cause, set `event: {name}` with {settings}.")
 
 
 def _add_unit(proposal: Proposal, times: list[pd.Series], columns: Mapping[str, pd.Series]) -> None:
     name = str(times[0].name)
-    longest = pd.concat(map(numbers, times)).max()
+    values = pd.concat(map(numbers, times))
+    longest, could_be_years = values.max(), values.quantile(LONG) <= LONGEST_STUDY
     # Xena has OS.unit beside OS.time.
     stems = ({*words(name)} - {"time"} | {"unit"}, {*words(name), "unit"})
     beside = [
@@ -138,10 +172,10 @@ def _add_unit(proposal: Proposal, times: list[pd.Series], columns: Mapping[str, 
     in_cells = re.sub(r"\d", " ", " ".join(times[0].dropna().unique()))
     texts = [*(str(own.name) for own in times), *beside, in_cells]
     stated = [unit for text in texts for unit in stated_units(text)]
-    guess = "years" if longest <= 30 else "months" if longest <= 360 else "days"
+    guess = "years" if longest <= 30 and could_be_years else "months" if longest <= 360 else "days"
     proposal.settings["time_unit"] = next(iter(stated), guess)
     if not stated:
-        proposal.doubts.append(f"Is '{name}' in {guess}? Its largest value is {longest:g}.")
+        proposal.questions.append(f"Is '{name}' in {guess}? Its largest value is {longest:g}.")
 
 
 def _add_label(proposal: Proposal, columns: Mapping[str, pd.Series]) -> None:
@@ -153,7 +187,7 @@ def _add_label(proposal: Proposal, columns: Mapping[str, pd.Series]) -> None:
     }
     named = [name for pattern in (LABELS, GROUPS) for name in pairs if says(name, pattern)]
     if not named and len(pairs) != 1:
-        proposal.doubts.append(
+        proposal.questions.append(
             "No outcome was recognised. Under cohort.columns, name time and event, or a two-class label"
             + (f" such as {listed(list(pairs))}." if pairs else ".")
         )
@@ -162,7 +196,7 @@ def _add_label(proposal: Proposal, columns: Mapping[str, pd.Series]) -> None:
     poor = _poor_class(columns[name], pairs[name])
     proposal.settings["poor_label"] = poor
     (good,) = (level for level in pairs[name] if level != poor)
-    proposal.doubts.append(
+    proposal.questions.append(
         f"No survival times were recognised. Is '{name}' the outcome, with '{poor}' as the poor class and "
         f"'{good}' as the good one?"
         + (f" Others with two values: {listed([n for n in pairs if n != name])}." * (len(pairs) > 1))

@@ -20,7 +20,7 @@ from genewinnow.data.geo.integrity import fault_of
 from genewinnow.data.geo.transfer import NotFoundError, PassingError
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats import output
-from genewinnow.formats.text import require_file
+from genewinnow.formats.tables.text import require_file
 
 log = logging.getLogger(__name__)
 

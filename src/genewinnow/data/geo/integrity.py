@@ -5,7 +5,7 @@ import tarfile
 from pathlib import Path
 
 from genewinnow.formats import output
-from genewinnow.formats.text import MAX_EXPANSION, STREAM_ERRORS, expands_too_far, is_web_page
+from genewinnow.formats.tables.text import MAX_EXPANSION, STREAM_ERRORS, expands_too_far, is_web_page
 
 
 def fault_of(path: Path, name: str, sha256: str | None = None) -> str | None:

@@ -15,8 +15,8 @@ from genewinnow.data.geo.download import fetch, fetch_copy, is_url, retried
 from genewinnow.data.geo.raw_tar import is_cel_name, unpack_chips, unpacked_folder
 from genewinnow.data.geo.transfer import NotFoundError
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.soft import Metadata, Series, read_family
-from genewinnow.formats.tables import listed
+from genewinnow.formats.geo.soft import Metadata, Series, read_family
+from genewinnow.formats.tables.reader import listed
 from genewinnow.progress import progress
 
 log = logging.getLogger(__name__)

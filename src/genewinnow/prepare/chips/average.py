@@ -6,9 +6,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from genewinnow.data.scale import log2
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.cel import read_cel
-from genewinnow.prepare.chips.quantiles import by_doubled_rank, log2, rank
+from genewinnow.formats.affymetrix.cel import read_cel
+from genewinnow.prepare.chips.quantiles import by_doubled_rank, rank
 from genewinnow.prepare.chips.streaming import ChipStack, in_order
 from genewinnow.progress import progress
 

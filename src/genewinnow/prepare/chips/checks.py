@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genewinnow.data.cohort import ChipSet
-from genewinnow.formats.tables import listed
+from genewinnow.formats.tables.reader import listed
 from genewinnow.prepare.chips import blemishes
 from genewinnow.prepare.chips.average import read_sized
 from genewinnow.prepare.chips.reference import Reference
@@ -21,6 +21,7 @@ ABOVE_USUAL = 3  # times the typical chip's share
 SPOILT_PROBES = 1 / 3  # of a probe set: its median withstands fewer
 SPOILT_INPUTS = 0.01  # of a model's: among thousands, a few always lie under some speck
 NAMED = 5
+DEAD = "It looks like noise"
 CELL_COLUMNS = ["feature", "chip_type", "x", "y"]
 
 
@@ -54,7 +55,7 @@ def fault(
 ) -> str:
     """A sentence, or nothing for a sound chip. The usual values are those of its cohort."""
     if correlation < NOISE:
-        return f"It looks like noise: its correlation with the average chip is only {correlation:.2f}."
+        return f"{DEAD}: its correlation with the average chip is only {correlation:.2f}."
     if own.strong > max(MOST_STRONG, ABOVE_USUAL * usual.strong):
         return f"Blemishes cover {own.faint:.1%} of it."
     if correlation < min(UNLIKE, usual_correlation - 0.1):

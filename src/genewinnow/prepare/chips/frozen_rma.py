@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.cdf import read_cdf
+from genewinnow.formats.affymetrix.cdf import read_cdf
 from genewinnow.formats.output import read_tsv, sha256, write_tsv
 from genewinnow.prepare.chips import rma
 from genewinnow.prepare.chips.average import read_sized

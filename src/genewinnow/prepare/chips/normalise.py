@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genewinnow.formats.cel_date import read_scan_date
+from genewinnow.data.scale import log2
+from genewinnow.formats.affymetrix.cel_date import read_scan_date
 from genewinnow.formats.output import atomic, write_array, write_tsv
 from genewinnow.prepare.chips import blemishes, checks, flaws, images
 from genewinnow.prepare.chips.average import read_sized
 from genewinnow.prepare.chips.names import file_stem
-from genewinnow.prepare.chips.quantiles import log2
 from genewinnow.prepare.chips.reference import Reference
 from genewinnow.prepare.chips.streaming import in_order
 from genewinnow.progress import progress

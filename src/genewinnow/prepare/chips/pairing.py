@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from genewinnow.data.chip_files import CEL_SUFFIX, list_chips
-from genewinnow.data.chip_survey import warn_untyped
 from genewinnow.data.cohort import ChipSet
+from genewinnow.data.sources.chip_files import CEL_SUFFIX, list_chips
+from genewinnow.data.sources.chip_survey import warn_untyped
 from genewinnow.errors import GenewinnowError
-from genewinnow.formats.cel import UNKNOWN_TYPE, is_cel, read_cel_header
-from genewinnow.formats.tables import listed
+from genewinnow.formats.affymetrix.cel import UNKNOWN_TYPE, is_cel, read_cel_header
+from genewinnow.formats.tables.reader import listed
 from genewinnow.prepare.chips.average import read_sized
 from genewinnow.prepare.chips.reference import Reference
 from genewinnow.prepare.chips.streaming import in_order

@@ -2,12 +2,6 @@
 
 import numpy as np
 
-LOWEST_INTENSITY = 1.0  # so that a zero has a logarithm
-
-
-def log2(intensities: np.ndarray) -> np.ndarray:
-    return np.log2(np.maximum(intensities, LOWEST_INTENSITY), dtype=np.float64)
-
 
 def rank(intensities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Twice each cell's mean 0-based rank, which is a whole number, and the intensities in order.

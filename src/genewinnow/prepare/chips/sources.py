@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from genewinnow.config.chips import ReferenceRules
-from genewinnow.data.chip_survey import survey
 from genewinnow.data.cohort import read_chips
-from genewinnow.data.own_files import reference_files
+from genewinnow.data.sources.chip_survey import survey
+from genewinnow.data.sources.own_files import reference_files
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import atomic, write_tsv
 from genewinnow.prepare.chips import frozen_rma

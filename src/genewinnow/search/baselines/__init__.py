@@ -1,1 +1,1 @@
-"""The rivals of an evolved signature, all fitted to the training patients alone."""
+"""The simpler models that a signature is compared with, all fitted to the training patients alone."""

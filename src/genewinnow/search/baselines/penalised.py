@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genewinnow.data.outcome import Outcome
 from genewinnow.search.baselines.solver import EXACT, ROUGH, Solver
-from genewinnow.search.regression import loss_of
+from genewinnow.stats.likelihood import loss_of
+from genewinnow.stats.outcome import Outcome
 
 L1_RATIO = 0.1
 NET_PATH = 0.8 ** np.arange(1, 32)  # shares of the penalty that keeps no feature

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from genewinnow.data.outcome import Outcome
-from genewinnow.search.regression import loss_of
+from genewinnow.stats.likelihood import loss_of
+from genewinnow.stats.outcome import Outcome
 
 ROUGH, EXACT = 3e-3, 1e-6  # the gradient that may be left, as a share of the largest at the start
 LEAST_GRADIENT = 1e-7  # that single precision can tell from none

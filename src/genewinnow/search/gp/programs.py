@@ -1,13 +1,15 @@
 """Programs as the kernels store them: rows of 16 words, laid out in kernels/gp/program.h."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from genewinnow.backends import require_array
 from genewinnow.errors import GenewinnowError
+from genewinnow.model.formula import LEAF, OPERATORS, Text, joined, to_text
 
 MAX_NODES = 15
 WORDS = MAX_NODES + 1
-OPERATORS = "+-*/"
 FIRST_CONSTANT = len(OPERATORS)
 FIRST_INPUT = FIRST_CONSTANT + 1001
 
@@ -33,3 +35,24 @@ def require_programs(programs: np.ndarray, inputs: int) -> None:
     sound &= (heights >= 1).all(axis=1) & (nodes < FIRST_INPUT + inputs).all(axis=1)
     if not sound.all():
         raise GenewinnowError(f"program {np.argmin(sound)} is not a tree over {inputs} inputs")
+
+
+def program_texts(programs: np.ndarray, names: Sequence[str]) -> list[str]:
+    """What `to_text` gives for the kernels' programs, without building their trees."""
+    nodes = np.unique(programs[:, :MAX_NODES]).tolist()
+    leaf_texts = {
+        node: to_text(constant_value(node) if node < FIRST_INPUT else names[node - FIRST_INPUT])
+        for node in nodes
+        if node >= FIRST_CONSTANT
+    }
+    texts = []
+    for words, length in zip(programs, lengths(programs).tolist(), strict=True):
+        stack: list[Text] = []
+        for node in words[:length].tolist():
+            if node < FIRST_CONSTANT:
+                right = stack.pop()
+                stack[-1] = joined(OPERATORS[node], stack[-1], right)
+            else:
+                stack.append((leaf_texts[node], LEAF))
+        texts.append(stack[0][0])
+    return texts

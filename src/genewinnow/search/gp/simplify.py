@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from genewinnow.search.gp.formula import Formula, Operation, evaluate
+from genewinnow.model.formula import Formula, Operation, evaluate
 
 
 def simplify(formula: Formula) -> Formula:

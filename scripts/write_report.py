@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from genewinnow.pipeline.job import job
+from genewinnow.pipeline.outdated import remove_outdated_scans
+from genewinnow.pipeline.results import SoFar
+from genewinnow.report.supplement import write_supplement
+
+
+@job
+def write_report(run: SoFar, page: Path, workbook: Path) -> None:
+    run.result.settings = run.settings
+    write_supplement(run.result, workbook)
+    run.result.report(page)
+    run.result.write_parts(run.outdir)
+    remove_outdated_scans(run.settings)

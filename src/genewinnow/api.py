@@ -1,0 +1,188 @@
+"""A whole study in one process: the steps that the workflow scatters into jobs."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
+
+from genewinnow.config.settings import Settings, read_settings
+from genewinnow.data.cohort import Cohort
+from genewinnow.data.subgroups import levels_of
+from genewinnow.errors import GenewinnowError, errors_about
+from genewinnow.model.gene_names import with_genes
+from genewinnow.prepare.preparer import Work
+from genewinnow.quality.survey import survey
+from genewinnow.search.passes import summarise_passes
+from genewinnow.training.prepared import Prepared
+from genewinnow.training.setup import Setup
+from genewinnow.training.train import train
+from genewinnow.validation.baselines import baseline_scores
+from genewinnow.validation.external import validate
+from genewinnow.validation.folds.balance import balance_table
+from genewinnow.validation.folds.design import draw_folds, final_split, fold_of
+from genewinnow.validation.judge import judge
+from genewinnow.validation.permutation import first_round, next_round, permute
+from genewinnow.validation.readiness import Ready, get_ready
+from genewinnow.validation.result import Result
+from genewinnow.validation.run import run_fold
+from genewinnow.validation.scores import Scores
+
+log = logging.getLogger(__name__)
+
+WORKFLOW_KEYS = ("cohorts", "outdir", "la", "lgp", "eddie", "tiles", "fujiyama")
+
+
+def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config: Any) -> Result:
+    """Search for a signature, and judge it. The same data and seed give the workflow's models and verdict.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        From `Cohort.from_frames` or `Cohort.from_files`.
+    n_jobs : int, default=1
+        Processes that share the folds; -1 for one on each core. It changes no result.
+    progress : bool, default=True
+        Whether to show a progress bar.
+    **config
+        The config's keys, such as `seed`, `cv`, `gp`, `models` and `evaluate`. The `cohort` of an entry in
+        `evaluate["external"]` may be a `Cohort`.
+
+    Returns
+    -------
+    result : Result
+    """
+    settings, outsiders = _settings(cohort, config)
+    result, design = Result(), settings.sampling
+    result.settings, result.cohort = settings, cohort
+    levels_of(cohort, settings.evaluate.subgroups)  # a wrong name stops it before the search
+    result.split, result.folds = split, folds = final_split(cohort, design), draw_folds(cohort, design)
+    numbers = range(1, folds["fold"].nunique() + 1)
+    searched = [
+        fold_of(split, folds, repeat, number) for repeat in design.searched_repeats for number in numbers
+    ]
+
+    with _running(n_jobs, progress) as (scatter, done, scratch):
+        work = Work(scratch, 1 if n_jobs != 1 else min(settings.max_threads, os.cpu_count() or 1))
+        ready = _prepare(result, Setup(cohort, settings.method, None, work, settings.device), outsiders)
+        setup, data, external = ready.setup, ready.data, ready.external
+
+        trained = train(setup, data.fold, data=data)
+        baselines, result.baselines = baseline_scores(data, settings.models.compact_inputs)
+        result.models = with_genes(trained.models, data.features.features, ready.annotation, ready.table)
+        result.usage, result.kept, result.funnel = summarise_passes(
+            trained.usage, data.searched.features, result.annotation
+        )
+        done()
+
+        in_folds, randoms = (
+            replace(setup, method=settings.fold_method.with_given(setup.method.given)),
+            settings.evaluate.random_signatures,
+        )
+        tested = scatter([delayed(run_fold)(in_folds, fold, randoms) for fold in searched])
+        trials = permutations(setup, data, folds, settings, scatter) if settings.permutes else []
+        judge(result, data, Scores.by(data, result.ordered_models).joined(baselines), tested, trials)
+
+        result.external = {}
+        for name, compared in external.items():
+            with errors_about(f"In evaluate.external.{name}"):
+                result.external[name] = validate(name, compared, trained, settings, work)
+            result.external[name].patients = compared.patients
+        done()
+    return result
+
+
+def permutations(
+    setup: Setup,
+    data: Prepared,
+    folds: pd.DataFrame,
+    settings: Settings,
+    scatter: Callable[[list[Any]], list[Any]],
+) -> list[pd.DataFrame]:
+    """Round after round, until the answers are clear. `scatter` runs delayed calls."""
+    wanted, shared = (
+        settings.evaluate.permutations,
+        (data.fold.patients, folds, settings.sampling, settings.evaluate.budget),
+    )
+    rounds, trials = [first_round(data, settings.models.interactions, wanted, setup.backend)], []
+    while rounds[-1].blocks:
+        trials += scatter(
+            [delayed(permute)(setup, *shared, rounds[-1], repeat) for repeat in rounds[-1].repeats]
+        )
+        rounds.append(next_round(rounds, pd.concat(trials), wanted))
+    return trials
+
+
+def _settings(cohort: Cohort, config: Mapping[str, Any]) -> tuple[Settings, dict[str, Cohort]]:
+    """With the external cohorts that were given as objects."""
+    if not isinstance(cohort, Cohort):
+        raise GenewinnowError(
+            "`cohort` must be a Cohort. Make one with Cohort.from_frames or Cohort.from_files."
+        )
+    for name in config.keys() & WORKFLOW_KEYS:
+        raise GenewinnowError(
+            f"`{name}` is a key of the workflow alone. Leave it out, or use `genewinnow run`."
+        )
+    evaluate = dict(config.get("evaluate") or {})
+    if not isinstance(named := evaluate.pop("external", None) or {}, Mapping):
+        raise GenewinnowError('evaluate["external"] must be a dict of cohorts, by name.')
+    external = {
+        name: dict(own) if isinstance(own, Mapping) else {"cohort": own} for name, own in named.items()
+    }
+    outsiders = {
+        name: own["cohort"] for name, own in external.items() if isinstance(own.get("cohort"), Cohort)
+    }
+    for name, theirs in outsiders.items():
+        external[name]["cohort"] = theirs.source
+    settings = read_settings(
+        {**config, "cohort": cohort.source, "evaluate": evaluate | {"external": external}}
+    )
+    if not all(
+        source.has_outcome
+        for source in (settings.cohort, *(own.cohort for own in settings.evaluate.external.values()))
+    ):
+        raise GenewinnowError(
+            "Each cohort needs an outcome. Give it `time` and `event`, or `label` for two classes."
+        )
+    return settings, outsiders
+
+
+def _prepare(result: Result, setup: Setup, outsiders: Mapping[str, Cohort]) -> Ready:
+    """The final models' features, with all that is known and checked of them before the search."""
+    cohort, settings = result.cohort, result.settings
+    ready = get_ready(setup, result.split, settings, outsiders)
+    result.annotation, result.candidates, result.given = ready.annotation, ready.candidates, ready.given
+    result.gene_sets, data = ready.gene_sets, ready.data
+    assert data.preparer
+    result.preparation = {"kind": data.preparer.kind, "notes": list(getattr(data.preparer, "notes", ()))}
+    result.samples, result.quality = survey(cohort, data.features, result.annotation)
+    if not settings.is_cv:
+        result.balance = balance_table(result.split, cohort.covariates(settings.split.balance))
+    return ready
+
+
+@contextmanager
+def _running(
+    n_jobs: int, shown: bool
+) -> Iterator[tuple[Callable[[list[Any]], list[Any]], Callable[[], Any], Path]]:
+    """Yields a function that runs delayed calls, one that counts a step, and a folder for scratch files."""
+    # The searches' matrices are small, and more threads of the BLAS would only wait for each other.
+    with (
+        tqdm(desc="genewinnow", total=2, unit="step", disable=not shown) as bar,
+        threadpool_limits(1),
+        TemporaryDirectory() as scratch,
+    ):
+
+        def scatter(calls: list[Any]) -> list[Any]:
+            bar.total += len(calls)  # how many permutations it takes shows only as they run
+            return [(found, bar.update())[0] for found in Parallel(n_jobs, return_as="generator")(calls)]
+
+        yield scatter, bar.update, Path(scratch)

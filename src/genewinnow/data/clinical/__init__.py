@@ -1,0 +1,1 @@
+"""The clinical table: outcomes, times and covariates."""

@@ -1,0 +1,1 @@
+"""Which samples stand for which patients."""

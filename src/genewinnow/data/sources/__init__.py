@@ -1,0 +1,1 @@
+"""Each way in for measurements: matrices, counts, chips, portals and data frames."""

@@ -1,1 +1,0 @@
-"""Says how good a model is on patients who were not trained on. See docs/evaluation.md."""

@@ -1,0 +1,1 @@
+"""Affymetrix's CEL and CDF files."""

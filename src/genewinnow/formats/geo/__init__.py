@@ -1,0 +1,1 @@
+"""GEO's SOFT files and series matrices."""

@@ -1,0 +1,1 @@
+"""Expression matrices and counts, in each format that users bring."""

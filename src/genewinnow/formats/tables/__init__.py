@@ -1,0 +1,1 @@
+"""Users' tables of text: encodings, separators, headers, numbers and dates."""

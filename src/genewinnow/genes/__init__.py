@@ -1,0 +1,1 @@
+"""Telling that two names are the same gene."""

@@ -1,0 +1,40 @@
+"""What a name says of its gene, with no table to look it up in."""
+
+import re
+from functools import lru_cache
+
+from genewinnow.formats.gene_ids import ENTREZ, NO_NAME
+from genewinnow.formats.names import unversioned
+
+SEVERAL_GENES = re.compile(r"\s*///\s*|\.{5}")  # R writes A /// B as A.....B
+GENE_ID = re.compile(rf"ENS[A-Z]*G\d{{11}}|{ENTREZ}\d+")
+TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d{11}|[NX][MR]_\d+|uc\d{3}[a-z]{3}\.\d", re.IGNORECASE)
+SUFFIXED = re.compile(r"^([NX][MR]_\d+)\.\d+$|^(\d+)\.0$")  # RefSeq's version; an id that was a float
+GENCODE_SYMBOL = 5  # its place in TRANSCRIPT|GENE|HAVANA|HAVANA|TP53-201|TP53|LENGTH|TYPE|
+
+
+@lru_cache(maxsize=1 << 18)
+def gene_key(name: str) -> str:
+    """One spelling, whatever the letter case, the accession's version and what R made of the name."""
+    key = SUFFIXED.sub(r"\1\2", unversioned(name.strip().upper()))
+    return re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", key))
+
+
+@lru_cache(maxsize=1 << 18)
+def symbols_and_ids(name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Of `TP53`, `TP53|7157`, `?|100130426`, `ENSG00000141510.17` or `DDR1 /// MIR4640`."""
+    symbols, ids = [], []
+    for gene in SEVERAL_GENES.split(name):
+        parts = [part.strip() for part in gene.split("|")]
+        if len(parts) > GENCODE_SYMBOL and TRANSCRIPT.match(parts[0]):
+            parts = [parts[1], parts[GENCODE_SYMBOL]]
+        words = []
+        for part in parts:
+            if (key := gene_key(part)).isdecimal():
+                ids.append(ENTREZ + key)
+            elif found := GENE_ID.fullmatch(key) or GENE_ID.fullmatch(part):
+                ids.append(found[0])
+            elif not NO_NAME.fullmatch(part) and not TRANSCRIPT.match(part):
+                words.append(part)
+        symbols += words[:1]
+    return tuple(dict.fromkeys(symbols)), tuple(dict.fromkeys(ids))

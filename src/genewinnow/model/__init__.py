@@ -1,0 +1,1 @@
+"""A signature: all that scoring a new sample needs, and its file."""

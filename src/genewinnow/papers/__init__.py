@@ -1,0 +1,1 @@
+"""The targets of the other papers. None imports another."""

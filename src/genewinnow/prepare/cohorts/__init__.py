@@ -1,0 +1,1 @@
+"""Cohorts that meet by their genes: several studies, and external cohorts."""

@@ -1,0 +1,1 @@
+"""Each statistic once, on plain arrays."""

@@ -1,1 +1,0 @@
-"""The extra studies. None imports another."""

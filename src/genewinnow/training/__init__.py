@@ -1,0 +1,1 @@
+"""From training patients to signatures. `train` orders the steps."""

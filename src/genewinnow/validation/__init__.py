@@ -1,0 +1,1 @@
+"""Folds, running a fold, permutations, the verdict and the `Result`."""

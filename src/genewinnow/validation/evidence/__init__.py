@@ -1,0 +1,1 @@
+"""What the predictions of unseen patients show, as tables."""
