@@ -34,7 +34,7 @@ rule fit_baselines:
             "fit_baselines",
             method=METHOD.only(),
             subgroups=settings.evaluate.subgroups,
-            size=settings.models.compact_inputs,
+            size=settings.models.fixed_inputs,
             seed=settings.seed,
         ),
     script:

@@ -76,7 +76,7 @@ def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config
         setup, data, external = ready.setup, ready.data, ready.external
 
         trained = train(setup, data.fold, data=data)
-        baselines, result.baselines = baseline_scores(data, settings.models.compact_inputs)
+        baselines, result.baselines = baseline_scores(data, settings.models.fixed_inputs)
         result.models = with_genes(trained.models, data.features.features, ready.annotation, ready.table)
         result.usage, result.kept, result.funnel = summarise_passes(
             trained.usage, data.searched.features, result.annotation

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self, TypeVar
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from genewinnow.config.parameters import Parameters
 from genewinnow.config.section import OneOrMore, Section, Text, key
@@ -14,6 +14,9 @@ CLINICAL, COMBINED = (
     "combined",
 )  # the regression on the clinical columns, and with the headline score
 BENEFIT = "benefit"  # the model of who benefits from the treatment, and its test
+USUAL_INPUTS, MOST_INPUTS = 8, 100
+SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, MOST_INPUTS)  # at which `compact` is also judged
+WITHOUT_PRIOR, WITHOUT_GP = "without_prior", "without_gp"  # variants of the headline model
 
 
 class Pass(Section):
@@ -124,7 +127,9 @@ class Learning(Section):
 class Models(Section):
     """The signatures made from the search."""
 
-    compact_inputs: int = key(8, "The most probes in the `compact` formula.", ge=1, le=8)
+    compact_inputs: int | Literal["auto"] = key(
+        USUAL_INPUTS, f"The most genes in `compact`: 1 to {MOST_INPUTS}, or `auto` for as many as help."
+    )
     interactions: bool = key(
         True,
         "Test every pair of features for an interaction, and let the models use those that are beyond doubt.",
@@ -142,6 +147,18 @@ class Models(Section):
     headline: Literal["compact", "committee", "paper"] = key(
         "compact", "The model that the verdict is about. Choose it before you look at any held-out result."
     )
+
+    @field_validator("compact_inputs", mode="before")
+    @classmethod
+    def _within_reach(cls, size: object) -> object:
+        if size != "auto" and str(size) not in map(str, range(1, MOST_INPUTS + 1)):
+            raise ValueError(f"{size!r} is neither auto nor a whole number from 1 to {MOST_INPUTS}")
+        return size
+
+    @property
+    def fixed_inputs(self) -> int:
+        """The size of the lasso and of the model of benefit, which cannot choose their own."""
+        return USUAL_INPUTS if self.compact_inputs == "auto" else self.compact_inputs
 
 
 @dataclass(frozen=True)

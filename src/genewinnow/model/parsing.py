@@ -10,7 +10,7 @@ import numpy as np
 from genewinnow.errors import GenewinnowError
 from genewinnow.model.formula import PRECEDENCE, Formula, Operation
 
-MAX_TOKENS = 400  # also keeps every walk over a tree within Python's recursion limit
+MAX_TOKENS = 800  # also keeps every walk over a tree within Python's recursion limit
 MAX_NESTING = 50
 _LARGEST = float(np.finfo(np.float32).max) * (1 + 1e-8)
 # A name, a number or a symbol. Anything else takes the rest of the text, and is no part of the group.

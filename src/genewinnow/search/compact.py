@@ -15,7 +15,7 @@ OPTIMISM_REMOVED = 0.75  # the rest favours features with evidence of their own
 # How far the terms' correlations are shrunk toward none. Much shrinkage picks several genes of one module,
 # whose noise then averages out.
 SHRINKAGE_TO_CHOOSE, SHRINKAGE_TO_WEIGH = 0.5, 0.2
-LEAST_GAIN = 0.005  # of what is explained already, for a term to be worth a feature
+LEAST_GAIN = 0.00001  # of what is explained already, for a term to be worth a feature
 
 Term = tuple[str, ...]  # one feature, or the product of two
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genewinnow.backends import Backend
-from genewinnow.config.search import MODEL_NAMES, Plan
+from genewinnow.config.search import MODEL_NAMES, SIZES, WITHOUT_GP, WITHOUT_PRIOR, Plan
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.model.signature import Signature
 from genewinnow.model.votes import Vote
@@ -34,6 +34,7 @@ class Search:
     signatures: dict[str, Signature]
     usage: list[pd.DataFrame]  # for each pass: feature, uses, kept
     pairs: Sequence[Pair]
+    variants: dict[str, Signature]  # `compact` by its most inputs, and the headline model without a part
 
 
 def search(
@@ -55,7 +56,10 @@ def search(
     members = general_members(winners[0])
     screen = Screen.of(training, objective, size, chain(members.most_used(FAVOURITES), *pairs))
     found = _signatures(members, winners[-1], training, screen, objective, plan, pairs, names)
-    return Search(found, usage, pairs)
+    blend = Blend.of(members, training, screen, objective, pairs)
+    variants = {str(size): compact_model(blend, size) for size in SIZES}
+    variants |= dict.fromkeys([WITHOUT_PRIOR, WITHOUT_GP], variants["8"])
+    return Search(found, usage, pairs, variants)
 
 
 def quick_search(
@@ -108,6 +112,6 @@ def _signatures(
     builders = {
         "paper": lambda: paper_model(last_generation(final_winners), training, plan.models.paper_tolerance),
         "committee": lambda: committee_model(blend(), plan),
-        "compact": lambda: compact_model(blend(), plan.models.compact_inputs),
+        "compact": lambda: compact_model(blend(), plan.models.fixed_inputs),
     }
     return {name: build() for name, build in builders.items() if name in names}

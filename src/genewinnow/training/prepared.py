@@ -43,6 +43,7 @@ class Prepared:
     candidates: Sequence[str] | None = None
     preparer: Preparer | None = None  # that made the features; it was fitted to the training patients
     arms: Arms | None = None
+    prior: pd.Series | None = None
 
     @classmethod
     def of(cls, setup: Setup, fold: Fold, features: FeatureMatrix | None = None) -> Self:
@@ -52,7 +53,9 @@ class Prepared:
             preparer = fit_preparer(cohort, fold.training["sample"].tolist(), method.chips, setup.work)
             features = preparer.transform(cohort.measurements, setup.work)
         clinical = cohort.covariates(method.learning.clinical)
-        return cls(fold, features, clinical, method.learning, setup.candidates, preparer, setup.arms)
+        return cls(
+            fold, features, clinical, method.learning, setup.candidates, preparer, setup.arms, setup.prior
+        )
 
     @cached_property
     def trained_on(self) -> pd.DataFrame:

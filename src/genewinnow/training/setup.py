@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import pandas as pd
+
 from genewinnow.backends import Backend, choose_backend
 from genewinnow.config.method import Method
 from genewinnow.data.arms import Arms
@@ -20,6 +22,7 @@ class Setup:
     candidates: Sequence[str] | None = None  # the features that models may use, if not all
     work: Work = field(default_factory=lambda: Work(Path()))  # only chips use its folder
     device: str = "cpu"
+    prior: pd.Series | None = None  # a z-score from other patients, by feature, for those that have one
 
     @cached_property
     def arms(self) -> Arms | None:

@@ -26,6 +26,7 @@ class Trained:
     models: dict[str, Signature]
     inner: dict[str, np.ndarray]  # each evolved model's scores of its patients, from searches without them
     usage: list[pd.DataFrame]  # for each pass that ran here: feature, uses, kept
+    variants: dict[str, Signature]  # as in Search
 
 
 def train(
@@ -54,7 +55,7 @@ def train(
     models |= {name: given_model(name, formula, data) for name, formula in method.given.items()}
     if headline in models and len(data.clinical.columns):
         models[COMBINED] = combined_model(models[headline], inner[headline], data)
-    if method.models.benefit and (benefit := BenefitTraining(data, method.models.compact_inputs).model()):
+    if method.models.benefit and (benefit := BenefitTraining(data, method.models.fixed_inputs).model()):
         models[BENEFIT] = benefit
     elif method.models.benefit and not (fold.patients["set"] == "test").any():
         raise GenewinnowError("models.benefit: the training patients hold one arm alone. Remove the key.")
@@ -63,7 +64,7 @@ def train(
     for name, model in models.items():
         model = replace(model, preparer=data.preparer, details={**model.details, **facts})
         models[name] = with_usual(model, data.features, data.columns)
-    return Trained(data, models, inner, found.usage)
+    return Trained(data, models, inner, found.usage, found.variants)
 
 
 def _facts(data: Prepared, plan: Plan, simulated: bool) -> dict[str, object]:

@@ -136,7 +136,7 @@ def validate(
     scale = "frozen" if first.spreads is None else "match"  # as the model that they are compared with
     inputs = theirs.matched or platforms.adapted(own.preparer, theirs.cohort, scale, work)
     data = external_fold(own, theirs.patients, inputs.matrix, columns.coded)
-    baselines, described = baseline_scores(data, settings.models.compact_inputs)
+    baselines, described = baseline_scores(data, settings.models.fixed_inputs)
     if columns.lacking:  # the saved one would take them for blanks, and be compared unfairly
         models.pop(COMBINED, None)
         if len(data.covariates):

@@ -111,7 +111,7 @@ def permute(
         ADDED_VALUE: clinical_weights(terms, outcome) @ terms if ADDED_VALUE in plan.tests else None,
     }
     numbers = range(block * BLOCK_STRIDE, block * BLOCK_STRIDE + plan.blocks[block])
-    sources, tests, size = {}, [test for test in plan.tests if test != BENEFIT], method.models.compact_inputs
+    sources, tests, size = {}, [test for test in plan.tests if test != BENEFIT], method.models.fixed_inputs
     for number in numbers:
         for test in tests:
             random = np.random.default_rng([design.seed, STREAM + 1, number, test == ADDED_VALUE])

@@ -60,7 +60,7 @@ def run_fold(setup: Setup, fold: Fold, randoms: int) -> FoldResult:
     models = {
         name: model for name, model in trained.models.items() if len(data.covariates) or not model.clinical
     }
-    scores = Scores.by(data, models).joined(baseline_scores(data, rules.compact_inputs)[0])
+    scores = Scores.by(data, models).joined(baseline_scores(data, rules.fixed_inputs)[0])
     random = random_c_indices(data, tested, trained.models[rules.headline], randoms)
     return FoldResult(scores.only(tested["sample"]), _chosen(trained, rules.headline), random, by_size)
 
