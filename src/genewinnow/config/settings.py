@@ -17,6 +17,7 @@ from genewinnow.config.fujiyama import Fujiyama
 from genewinnow.config.genes import Genes, TableSource
 from genewinnow.config.lgp import Lgp
 from genewinnow.config.method import Method
+from genewinnow.config.prior import Prior
 from genewinnow.config.search import (
     BENEFIT,
     COMBINED,
@@ -66,6 +67,7 @@ class Settings(Section):
         "`design: cv`. See docs/cohorts.md.",
     )
     genes: Genes = key({})
+    prior: Prior = key({})
     outcome: Limits = key({})
     cv: CrossValidation = key({})
     split: Split = key({})
@@ -111,7 +113,7 @@ class Settings(Section):
     @property
     def gene_table(self) -> TableSource:
         """The default table is fetched only for a run that has names from two places to match."""
-        lists = self.gp.candidates or self.evaluate.given or self.evaluate.gene_sets
+        lists = self.gp.candidates or self.evaluate.given or self.evaluate.gene_sets or self.prior.table
         has_names = self.cohorts or self.evaluate.external or lists
         return self.genes.source(is_useful=bool(has_names) and not self.simulated)
 
