@@ -14,37 +14,22 @@ Members = str | Annotated[list[str], Field(min_length=1)]
 
 
 class Scan(Section):
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$")] = key(
-        ..., "The scan's folder under `la/`. Letters, digits, `_`, `-` and `.`."
-    )
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$")] = key(..., "The scan's folder.")
     x: Members = key(
         "all",
-        "A list of features and numeric clinical columns, or `all` (features), `winnowed` or `model` (the"
-        " headline model's inputs).",
+        "Features and numeric clinical columns, or `all`, `winnowed` or `model` (the headline model's "
+        "inputs).",
     )
     y: Members = key("all", "As `x`.")
-    z: Members = key("all", "As `x`, or `survival` for the censored outcome.")
+    z: Members = key("all", "As `x`, or `survival`.")
     pairs: list[tuple[str, str]] | None = key(
-        None,
-        "Given pairs such as `[[A, B], [C, D]]`, in place of `x` and `y`. Each meets every `z`.",
-        min_length=1,
+        None, "Pairs such as `[[A, B], [C, D]]`, in place of `x` and `y`.", min_length=1
     )
-    patients: Literal["training", "all"] = key(
-        "training",
-        "With an outcome, scan the `training` patients and check on the held-out ones, or scan `all`.",
-    )
-    pm_only: bool = key(
-        False, "Keep only perfect-match probes. No filter removes a member that is given by name."
-    )
-    min_complete: Share = key(
-        0, "Keep only features that have a value in at least this share of the scanned samples."
-    )
-    most_complete: PositiveInt | None = key(
-        None, "Keep only this many features, those with the fewest missing values."
-    )
-    most_variable: PositiveInt | None = key(
-        None, "Keep only this many features, those of greatest variance in the scanned samples."
-    )
+    patients: Literal["training", "all"] = key("training", "Whom to scan.")
+    pm_only: bool = key(False, "Keeps only perfect-match probes. No filter removes a named member.")
+    min_complete: Share = key(0, "Keeps features that this share of samples have.")
+    most_complete: PositiveInt | None = key(None, "Keeps this many with the fewest gaps.")
+    most_variable: PositiveInt | None = key(None, "Keeps this many of the greatest variance.")
 
     @property
     def members(self) -> tuple[Members, ...]:
@@ -71,24 +56,14 @@ class Scan(Section):
 class Association(Section):
     """Liquid Association scans; see docs/association.md."""
 
-    top: int = key(
-        1000, "The triplets kept at each end, the highest scores and the lowest.", ge=1, le=1_000_000
-    )
-    plots: NonNegativeInt = key(4, "The triplets drawn for each scan, the strongest first.")
+    top: int = key(1000, "Triplets kept at each end.", ge=1, le=1_000_000)
+    plots: NonNegativeInt = key(4, "Triplets drawn for each scan.")
     winnowed_limit: NonNegativeInt = key(
-        4000,
-        "`winnowed` means the probes that the first GP pass kept, up to this many of the most used, and "
-        "those that the last pass kept.",
+        4000, "`winnowed` is at most this many of the first pass's probes, with the last pass's."
     )
-    max_triplets: PositiveInt = key(200_000_000_000, "A scan of more triplets is refused before it starts.")
-    triplets_per_job: PositiveInt = key(
-        20_000_000_000, "A scan of more triplets is spread over several jobs. It changes no result."
-    )
-    scans: list[Scan] = key(
-        [],
-        "The scans. With none, one named `winnowed` takes every triplet of the winnowed probes, or, with "
-        "no outcome, one named `all` takes every triplet of all features.",
-    )
+    max_triplets: PositiveInt = key(200_000_000_000, "A larger scan is refused.")
+    triplets_per_job: PositiveInt = key(20_000_000_000, "A larger scan is split.")
+    scans: list[Scan] = key([], "By default one of all winnowed probes, or with no outcome of all features.")
 
     def by_name(self, has_outcome: bool) -> dict[str, Scan]:
         """The configured scans, or the default one."""

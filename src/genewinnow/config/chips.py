@@ -12,20 +12,11 @@ class ReferenceRules(Section):
     """The average chip. It comes from the training chips, unless `chips`, `geo` or `saved` is given."""
 
     chips: OneOrMore[Text] | None = key(
-        None,
-        "Other chips to average, as a folder of CEL files or a table with a column `file`, or a list of "
-        "these.",
+        None, "Other chips to average: folders, or tables with a column `file`."
     )
-    geo: OneOrMore[Series] | None = key(
-        None, "A GEO series, or a list of them, whose chips are averaged. They come from `cohort.mirror`."
-    )
-    saved: Text | None = key(None, "The folder `reference` of an earlier run, instead of `chips` and `geo`.")
-    trim: float = key(
-        0.2,
-        "The share of chips left out at each end of a probe's values before they are averaged.",
-        ge=0,
-        lt=0.5,
-    )
+    geo: OneOrMore[Series] | None = key(None, "GEO series whose chips to average.")
+    saved: Text | None = key(None, "An earlier run's folder `reference`, instead of those.")
+    trim: float = key(0.2, "The share trimmed from each end of a probe's values.", ge=0, lt=0.5)
 
     @property
     def from_training(self) -> bool:
@@ -35,47 +26,30 @@ class ReferenceRules(Section):
 class MatrixRules(Section):
     """The rules for an expression matrix, all decided on the training samples."""
 
-    log2: Literal["auto"] | bool = key(
-        "auto",
-        "Whether to take logarithms. `auto` does if 1% of the values above 1 exceed 50 and the lower quartile"
-        " is not negative, and corrects counts or log2(count + 1) for depth.",
-    )
-    max_missing: Share = key(
-        0.5, "A feature that is missing in a larger share of the training samples is left out."
-    )
+    log2: Literal["auto"] | bool = key("auto", "Whether to take logarithms. `auto` also recognises counts.")
+    max_missing: Share = key(0.5, "A feature that more training samples lack is left out.")
 
 
 class CountRules(Section):
     """Which genes of RNA-seq counts are kept, as decided on the training samples."""
 
-    min_count: float = key(10, "A gene needs this count in `min_share` of the training samples.", ge=0)
-    min_share: Share = key(0.1, "The share of training samples that must reach `min_count`; at least two.")
+    min_count: float = key(10, "The reads that a gene needs.", ge=0)
+    min_share: Share = key(0.1, "The share of training samples, at least two, that must have them.")
 
 
 class Chips(Section):
-    """How chips, or an expression matrix, become the features that the search sees."""
+    """How chips, a matrix or counts become features."""
 
     features: Literal["probes", "probe_sets"] = key(
         "probes",
-        "`probes` searches every cell of a chip, as the paper does. `probe_sets` searches RMA's summaries, "
-        "and needs `cohort.layouts`.",
+        "`probes` searches every cell; `probe_sets` searches RMA's summaries, and needs `cohort.layouts`.",
     )
-    reference: ReferenceRules = key(
-        {}, "The average chip. It comes from the training chips, unless `chips`, `geo` or `saved` is given."
-    )
-    flaws: Literal["keep", "mask"] = key(
-        "keep",
-        "`keep` only flags spatial flaws, as the paper does. `mask` also sets their regions' deviations "
-        "to 0.",
-    )
-    mask_radius: int = key(1, "How many cells a flaw's region reaches beyond each flagged cell.", ge=0, le=50)
-    batch_size: PositiveInt | None = key(
-        None, "The most chips that one job normalises. By default, as many as hold 32 million cells."
-    )
-    matrix: MatrixRules = key({}, "The rules for an expression matrix, all decided on the training samples.")
-    counts: CountRules = key(
-        {}, "Which genes of RNA-seq counts are kept, as decided on the training samples."
-    )
+    reference: ReferenceRules = key({}, "The average chip; by default that of the training chips.")
+    flaws: Literal["keep", "mask"] = key("keep", "`mask` sets a flaw's region to 0.")
+    mask_radius: int = key(1, "That region's reach, in cells.", ge=0, le=50)
+    batch_size: PositiveInt | None = key(None, "Chips in one job; by default 32 million cells' worth.")
+    matrix: MatrixRules = key({})
+    counts: CountRules = key({})
 
     @model_validator(mode="after")
     def _masks_only_probes(self) -> Self:

@@ -17,16 +17,10 @@ Values = OneOrMore[bool | int | float | str]
 class Simulation(Section):
     """Simulates a cohort with planted flaws, prognostic probes and an LA triplet, by default as GSE3494."""
 
-    patients: int = key(251, "Patients, each with one chip of each of two types.", ge=8, le=100_000)
-    side: int = key(712, "Cells along the side of a chip.", ge=24, le=2_560)
-    probes: int = key(6, "Prognostic probes. The first three also form the LA triplet.", ge=3, le=50)
-    effect: float = key(
-        2,
-        "How far a prognostic probe differs in aggressive tumours, in standard deviations. 0 plants no "
-        "signal.",
-        ge=0,
-        le=10,
-    )
+    patients: int = key(251, "Patients, each with chips of two types.", ge=8, le=100_000)
+    side: int = key(712, "Cells along a chip's side.", ge=24, le=2_560)
+    probes: int = key(6, "Prognostic probes. The first three form a triplet.", ge=3, le=50)
+    effect: float = key(2, "Their shift in aggressive tumours, in standard deviations.", ge=0, le=10)
     flawed_chips: NonNegativeInt = key(6, "Chips with a blot, scratch, corner or ring.")
 
 
@@ -34,47 +28,20 @@ class Columns(Section):
     """Columns of the clinical table. A name matches whatever its case and spacing, or by a unique prefix."""
 
     sample: Text | None = key(
-        None,
-        "The patient's id. By default the first column, or the only one that holds the samples' names.",
+        None, "The id; by default the first column, or the one with the samples' names."
     )
-    time: Text | None = key(None, "The time to the event or to the last follow-up.")
-    event: Text | None = key(None, "Whether the event happened, as 0/1, true/false, yes/no or dead/alive.")
-    label: Text | None = key(
-        None, "The class, for a two-class cohort. It takes the place of the `outcome` limits."
-    )
-    age: Text | None = key(
-        None, "The age. It joins the clinical model, and both halves of a split get the same age profile."
-    )
-    fold: Text | None = key(None, "Your own folds for `design: cv`: each value of this column is one.")
-    follow_up: Text | None = key(
-        None, "The time of patients who have none in `time`, such as days_to_last_follow_up."
-    )
-    start: Text | None = key(
-        None,
-        "The date that time is counted from, such as that of diagnosis. `time` and `follow_up` are then "
-        "dates.",
-    )
-    entry: Text | None = key(
-        None,
-        "For patients who came under observation late: when they did, as a time or date like `time`. `none` "
-        "says that no column is one.",
-    )
-    treatment: Text | None = key(None, "The treatment, to ask who benefits from it. See docs/treatment.md.")
-    patient: Text | None = key(
-        None,
-        "The patient, in a table with a row for each sample. One sample of each is kept. TCGA's barcodes "
-        "need none.",
-    )
-    tissue: Text | None = key(
-        None,
-        "The kind of sample. Normal tissue is left out, and a primary tumour goes before a patient's other "
-        "samples.",
-    )
-    batch: Text = key(
-        "auto",
-        "The batch or centre, within which patients are compared. `auto` finds a technical column, or a "
-        "barcode's site, that goes with the outcome; `none` takes none.",
-    )
+    time: Text | None = key(None, "The time to the event or last follow-up.")
+    event: Text | None = key(None, "Whether the event happened.")
+    label: Text | None = key(None, "One of two classes, in place of the `outcome` limits.")
+    age: Text | None = key(None, "The age, which joins the clinical model and is balanced in a split.")
+    fold: Text | None = key(None, "Your own folds, one for each value.")
+    follow_up: Text | None = key(None, "The time of patients who have none in `time`.")
+    start: Text | None = key(None, "The starting date, if `time` and `follow_up` are dates.")
+    entry: Text | None = key(None, "The time or date of a late entry, or `none`.")
+    treatment: Text | None = key(None, "The treatment. See docs/treatment.md.")
+    patient: Text | None = key(None, "The patient, if some have several samples.")
+    tissue: Text | None = key(None, "The kind of sample, such as tumour or normal.")
+    batch: Text = key("auto", "The batch, within which patients are compared, or `none`.")
 
     @property
     def named(self) -> dict[str, str]:
@@ -92,118 +59,65 @@ class Source(Section):
     """The patients. One source: `geo`, `chips`, `matrix`, `counts`, `cbioportal` or `simulate`."""
 
     geo: Series | None = key(None, "A GEO series, such as GSE3494.")
-    chips: Text | None = key(None, "A folder of CEL files, or a table with the columns sample and file.")
-    matrix: Text | None = key(
-        None, "An expression matrix in either orientation, or a GEO series matrix file."
-    )
-    counts: Text | None = key(None, "Raw RNA-seq counts: one table, or a folder with a file for each sample.")
-    cbioportal: Text | None = key(None, "A cBioPortal study: its folder, or its .tar.gz.")
-    simulate: Simulation | None = key(
-        None,
-        "Simulates a cohort with planted flaws, prognostic probes and an LA triplet. The default size is "
-        "GSE3494's.",
-    )
-    mirror: Text = key(
-        "https://ftp.ncbi.nlm.nih.gov/geo", "GEO's server, or another server or a folder with the same tree."
-    )
+    chips: Text | None = key(None, "A folder of CEL files, or a table of `sample` and `file`.")
+    matrix: Text | None = key(None, "An expression matrix in either orientation.")
+    counts: Text | None = key(None, "Raw RNA-seq counts, as a table or folder.")
+    cbioportal: Text | None = key(None, "A cBioPortal study's folder or .tar.gz.")
+    simulate: Simulation | None = key(None, "Simulated chips, by default of GSE3494's size.")
+    mirror: Text = key("https://ftp.ncbi.nlm.nih.gov/geo", "A server or folder with GEO's tree.")
     use: Literal["auto", "chips", "matrix"] = key(
-        "auto",
-        "What to take from a GEO series. `auto` takes its CEL files if it has any, else its series matrix.",
+        "auto", "What to take from a series; `auto` prefers CEL files."
     )
-    supplement: Text | None = key(
-        None,
-        "The name of a GEO series' supplementary table of counts, to take in place of its chips or matrix.",
-    )
+    supplement: Text | None = key(None, "A series' supplementary table of counts, to take instead.")
     profile: Text | None = key(
-        None,
-        "The name of the expression file in a cBioPortal study. By default RNA-seq before arrays, and "
-        "z-scores last.",
+        None, "A cBioPortal study's expression file; by default RNA-seq, then arrays, then z-scores."
     )
     platforms: list[Annotated[str, Field(pattern="^GPL[0-9]+$")]] | None = key(
-        None, "Take only a series' samples on these platforms, such as `[GPL96]`.", min_length=1
+        None, "The series' platforms to take, such as `[GPL96]`.", min_length=1
     )
     chip_types: Distinct[Text] | None = key(
-        None,
-        "The chip types that each patient must have; other chips are ignored. By default, those that most"
-        " patients have.",
-        min_length=1,
+        None, "The types that each patient needs; by default those that most have.", min_length=1
     )
     incomplete: Literal["stop", "exclude"] = key(
-        "stop", "What to do when a patient lacks a chip, or has one of another type or size."
+        "stop", "What to do with a patient whose chip is missing or odd."
     )
     samples_in: Literal["columns", "rows"] | None = key(
-        None, "Where a matrix has its samples. Needed only without a clinical table."
+        None, "Where a matrix has its samples, if no clinical table tells."
     )
-    clinical: Text | None = key(
-        None, "The clinical table. For a GEO series, its own tables or sample characteristics by default."
-    )
-    columns: Columns = key(
-        {},
-        "Columns of the clinical table. A name matches whatever its case and spacing, or by a unique prefix.",
-    )
-    exclude: Names = key(
-        [], "Samples or patients to leave out of everything: their names in either table, or a file of names."
-    )
-    subset: dict[Text, Values] = key(
-        {}, "Only the patients with this value, or one of a list, in each column, as in `{er: Positive}`."
-    )
+    clinical: Text | None = key(None, "The clinical table; by default a series' own.")
+    columns: Columns = key({}, "Its columns, in any case and spacing, or by a unique prefix.")
+    exclude: Names = key([], "Samples or patients to leave out, or a file of them.")
+    subset: dict[Text, Values] = key({}, "The patients to keep, as in `{er: Positive}`.")
     id_pattern: Text | None = key(
-        None,
-        "A regular expression whose first group picks the patient's id out of `columns.sample`, as from a"
-        " GEO title.",
+        None, "A regular expression whose first group picks the id out of `columns.sample`."
     )
     time_unit: Literal["auto", "years", "months", "weeks", "days"] = key(
-        "auto", "The unit of `columns.time`. `auto` is years, and stops where the times suggest another unit."
+        "auto", "`auto` means years, and stops in doubt."
     )
-    date_order: Literal["auto", "day_first", "month_first"] = key(
-        "auto", "How to read a date such as 01/02/2015, where no other date tells."
-    )
-    negative_times: Literal["stop", "exclude"] = key(
-        "stop", "What to do with patients whose time is negative."
-    )
+    date_order: Literal["auto", "day_first", "month_first"] = key("auto", "How to read 01/02/2015.")
+    negative_times: Literal["stop", "exclude"] = key("stop", "What to do with negative times.")
     missing_times: Literal["stop", "exclude"] = key(
-        "stop", "What to do when patients of one outcome lack a time far more often than the others."
+        "stop", "What to do when one outcome lacks a time far more often."
     )
-    longest_time: PositiveFloat = key(50, "A time beyond this many years is taken for a wrong `time_unit`.")
+    longest_time: PositiveFloat = key(50, "More years than this mean a wrong unit.")
     endpoint: Text | None = key(None, "The event's name in curves, Methods and the model.")
-    event_value: Values | None = key(
-        None, "The value, or list of values, of `columns.event` that means the event, such as 2."
-    )
-    competing_value: Values | None = key(
-        None, "The same for events that rule out the one studied, such as death from another cause."
-    )
+    event_value: Values | None = key(None, "The value or values of `columns.event` that mean the event.")
+    competing_value: Values | None = key(None, "Those for events that rule it out, such as another death.")
     censored_value: Values | None = key(
-        None, 'The same for no event, beside plain values such as 0 and alive. `""` is a blank cell.'
+        None, 'Those for no event, beside 0, alive and the like. `""` is a blank.'
     )
-    unknown_value: Values | None = key(
-        None, "The same for an unknown status, such as 9. These patients are left out."
-    )
-    poor_label: Values | None = key(
-        None, "The value, or list of values, of `columns.label` that means the poor class."
-    )
-    good_label: Values | None = key(
-        None,
-        "The same for the good class; patients in neither are excluded. By default, all others are good.",
-    )
-    control_value: Values | None = key(
-        None,
-        "The value, or list of values, of `columns.treatment` that means the control arm, where that is not "
-        'plain as 0, no or placebo are. `""` is a blank cell.',
-    )
-    treated_value: Values | None = key(
-        None,
-        "The same for the treated arm; by default all others. Patients in neither arm count in all but the "
-        "treatment's figures.",
-    )
+    unknown_value: Values | None = key(None, "Those for an unknown status, whose patients are left out.")
+    poor_label: Values | None = key(None, "The poor class's values in `columns.label`.")
+    good_label: Values | None = key(None, "The good class's; by default all others.")
+    control_value: Values | None = key(None, "The control arm's values in `columns.treatment`.")
+    treated_value: Values | None = key(None, "The treated arm's; by default all others.")
     layouts: dict[str, str | Layout] = key(
-        {},
-        "For each chip type, the URL or path of its CDF file or Bioconductor package, alone or as `{url, "
-        "sha256}`.",
+        {}, "Each chip type's CDF file or Bioconductor package, alone or with its checksum."
     )
     annotation: str | list[str] | dict[str, str] | None = key(
         None,
-        "GEO annotation files that name the genes; one URL or path, a list, or one for each chip type. A "
-        "series' own are fetched by default.",
+        "Files or URLs that name the features' genes: one, a list, or one a chip type. By default a series' "
+        "own.",
     )
 
     @property

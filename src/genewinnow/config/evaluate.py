@@ -11,31 +11,25 @@ from genewinnow.config.section import Distinct, Name, OneOrMore, Section, Text, 
 
 
 class Limits(Section):
-    """Who counts as poor and who as good. Always in years. See docs/split.md."""
+    """Who counts as poor or good, in years. See docs/split.md."""
 
     event_within: PositiveFloat = key(6, "Poor patients had the event within this time.")
-    event_free_for: NonNegativeFloat = key(
-        9.8, "Good patients had no event, and were followed for at least this time."
-    )
+    event_free_for: NonNegativeFloat = key(9.8, "Good patients were followed this long with no event.")
 
 
 class Split(Section):
-    """The division of labelled patients into training and verification."""
+    """The halves of `design: split`."""
 
-    train_fraction: float = key(0.5, "The share of each class that is trained on.", gt=0, lt=1)
-    balance: Distinct[Text] = key(
-        [], "Clinical columns to make even between the halves, beside outcome and age."
-    )
+    train_fraction: float = key(0.5, "The share of each class to train on.", gt=0, lt=1)
+    balance: Distinct[Text] = key([], "Clinical columns to balance, beside outcome and age.")
 
 
 class CrossValidation(Section):
     """The folds of `design: cv`."""
 
-    folds: int = key(5, "Each patient is tested in one fold, and trained on in the others.", ge=2, le=100)
-    repeats: int = key(
-        1, "How many times the folds are drawn anew. More give steadier figures.", ge=1, le=100
-    )
-    by: Literal["patient", "cohort"] = key("patient", "`cohort` leaves out one of the `cohorts` at a time.")
+    folds: int = key(5, "The number of folds.", ge=2, le=100)
+    repeats: int = key(1, "How often they are drawn. More give steadier figures.", ge=1, le=100)
+    by: Literal["patient", "cohort"] = key("patient", "`cohort` leaves out one study at a time.")
 
 
 class Design(Section):
@@ -67,77 +61,46 @@ class Design(Section):
 
 
 class External(Section):
-    cohort: Source = key(
-        ...,
-        "Its data and outcomes, with the keys of the section `cohort`. `mirror` defaults to that section's.",
-    )
-    scale: Literal["auto", "frozen", "match"] = key(
-        "auto",
-        "For a matrix. `frozen` prepares it as the training data were, `match` brings each input to its "
-        "training mean and standard deviation, and `auto` matches if the scale differs.",
-    )
+    cohort: Source = key(..., "Its data, with the keys of `cohort`, whose `mirror` it inherits.")
+    scale: Literal["auto", "frozen", "match"] = key("auto", "As for `predict`.")
     clinical: dict[Text, Text | None] = key(
-        {},
-        "Its name for each of our clinical columns that it names otherwise, or null for one that it lacks.",
+        {}, "Its names for our clinical columns; null for one that it lacks."
     )
-    study: Name | None = key(
-        None,
-        "Under `cohorts`, the training study whose platform it shares, and whose means and spreads it takes. "
-        "By default it is centred and scaled on its own samples.",
-    )
+    study: Name | None = key(None, "The one of `cohorts` whose platform it shares.")
 
 
 class Evaluate(Section):
-    """The evidence gathered on patients who were not trained on."""
+    """The evidence from unseen patients."""
 
     clinical: Distinct[Text] | None = key(
-        None,
-        "Clinical columns for the clinical model and the test of added value, beside "
-        "`cohort.columns.age`. By default, those of `split.balance`.",
+        None, "The clinical model's columns, beside age; by default those of `split.balance`."
     )
     horizon: OneOrMore[PositiveFloat] | None = key(
-        None,
-        "One time or several, in years, for survival probabilities, the AUC and the Brier score. By "
-        "default, `outcome.event_within`.",
+        None, "The years, one or several, at which risks are judged; by default `outcome.event_within`."
     )
-    subgroups: Distinct[Text] = key(
-        [],
-        "Clinical columns within whose levels the headline model is judged. Numbers are cut at their median.",
-    )
+    subgroups: Distinct[Text] = key([], "Columns within whose levels the model is judged.")
     gene_sets: Annotated[Text | dict[Text, list[Text]] | None, BeforeValidator(plain)] = key(
-        None, "A GMT file, or lists of genes by name, to test which go with the outcome and the score."
+        None, "A GMT file, or lists of genes by name, to test."
     )
-    learning_curve: bool = key(
-        True,
-        "Whether to show a learning curve, and the size that a validation cohort needs.",
-    )
-    random_signatures: int = key(
-        999, "How many random signatures of the headline model's size it is compared with.", ge=19
-    )
-    repeats: NonNegativeInt = key(
-        0, "Under `design: split`, how many times the whole search is repeated on fresh splits."
-    )
+    learning_curve: bool = key(True, "Adds a learning curve, and a validation's size.")
+    random_signatures: int = key(999, "How many the model is compared with.", ge=19)
+    repeats: NonNegativeInt = key(0, "Searches on fresh splits, under `design: split`.")
     permutations: NonNegativeInt | None = key(
         None,
-        "How many times the search is run on shuffled outcomes; a p-value of 0.05 needs 19. Under `design: "
-        "cv`, whose verdict rests on them, by default 20 to 200: as many as a clear answer needs. Under "
-        "`split`, by default 0.",
+        "Searches on shuffled outcomes; p ≤ 0.05 needs 19. By default 20 to 200 under `cv`, and 0 under "
+        "`split`.",
     )
     budget: Budget = key(
         {},
-        "The size of each search in the permutations, by default a small one; and in the repeats of "
-        "`design: split`, by default that of `gp`.",
+        "The size of a permutation's search, by default small, and of a repeat's, by default that of `gp`.",
     )
     external: dict[Name, External] = key(
-        {},
-        "Other cohorts, by name, on which the frozen models and thresholds are tested. See docs/external.md.",
+        {}, "Cohorts, by name, that test the frozen models. See docs/external.md."
     )
     given: Annotated[dict[Name, Text | list[Text]], BeforeValidator(expanded)] = key(
         {},
-        "Up to 100 signatures from elsewhere, by name, to compare with ours. Each is a list of genes, a file "
-        'of them, `sets.gmt:NAME`, a whole GMT file, or a formula on measured values such as `"[TP53] - '
-        "7.2\"`, which means high risk from 0 upwards. `published` is Langdon and Harrison's three-probe "
-        "classifier. One named like a baseline takes its place. See docs/gene_lists.md.",
+        "Up to 100 signatures, by name, to compare with ours. One named like a baseline replaces it. See "
+        "docs/gene_lists.md.",
     )
 
     @property

@@ -18,11 +18,7 @@ class TableSource(Section):
 class Genes(Section):
     """How names are matched to genes. See docs/genes.md."""
 
-    table: Text = key(
-        "auto",
-        "HGNC's table, by path or URL: former symbols, aliases, Entrez and Ensembl ids. `auto` downloads it "
-        "for a run with a second cohort or with gene names in its config; `none` does without.",
-    )
+    table: Text = key("auto", "HGNC's table, by path or URL, or `none`.")
 
     def source(self, is_useful: bool) -> TableSource:
         is_named = self.table not in ("auto", "none")

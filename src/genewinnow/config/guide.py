@@ -13,22 +13,12 @@ Schema = dict[str, Any]
 INTRODUCTION = """\
 # Configuration
 
-```sh
-genewinnow run --cores 8 --configfile my.yaml
-```
+A config is a YAML file of the keys that differ from the defaults, which stand in brackets below.
+An unknown key is an error, and relative paths start at the working directory.
+`genewinnow init` writes a commented config, and `genewinnow check` validates it.
 
-Give only what differs from the defaults, which are the papers' settings; for new work, set `design: cv`.
-An unknown key is an error.
-A target asks only for the keys that it uses, and relative paths start at the working directory.
-`genewinnow init` writes a commented config for your data, and `genewinnow check` validates it.
-
-| file | runs |
-|---|---|
-| `config.yaml` | the offline demo, on simulated data; read only when you name no config |
-| `uppsala.yaml` | the paper: GSE3494 from GEO, at full size |
-| `stockholm.yaml` | the same, then the frozen models on GSE1456; untried |
-| `full_size.yaml` | a simulated cohort of the paper's size |
-| `who.yaml` | the Liquid Association paper's example |
+The examples are `config.yaml` (the demo, which runs if you name no config), `uppsala.yaml`, `stockholm.yaml`
+and `full_size.yaml` (docs/paper.md), and `who.yaml` (docs/association.md).
 """
 
 
@@ -36,18 +26,25 @@ def as_code(value: Any) -> str:
     return "`" + re.sub(r'"([\w./:-]+)"', r"\1", json.dumps(value)) + "`"
 
 
-def rows(rules: Schema, key: str, types: Schema) -> Iterator[str]:
+def entry(key: str, rules: Schema, forms: list[Schema]) -> str:
+    """The key, its default, the choices that its meaning does not name, and that meaning."""
+    meaning, default = " ".join(rules["description"].split()), rules.get("default")
+    choices = [value for form in forms for value in form.get("enum", [])]
+    if len(forms) > 1 and any(form.get("type") == "boolean" for form in forms):
+        choices += [True, False]
+    others = [as_code(value) for value in choices if value != default and as_code(value) not in meaning]
+    usual = "" if default in (None, {}, []) else f" ({as_code(default)})"
+    if others:
+        usual = f" ({as_code(default)}; or {', '.join(others)})" if usual else f" ({' or '.join(others)})"
+    return f"- `{key}`{usual}: {meaning}"
+
+
+def entries(rules: Schema, key: str, types: Schema) -> Iterator[str]:
     forms = [
         types[form["$ref"].split("/")[-1]] if "$ref" in form else form for form in rules.get("anyOf", [rules])
     ]
-    rules = forms[0] | rules
     if key and not key.endswith(("[]", "NAME")) and "description" in rules:
-        meaning, default = " ".join(rules["description"].split()), rules.get("default")
-        choices = [value for form in forms for value in form.get("enum", [])]
-        choices += ["auto", True, False] * any(form.get("const") == "auto" for form in forms)
-        if any(str(value).lower() not in meaning.lower() for value in choices):
-            meaning += f" One of {', '.join(map(as_code, choices))}."
-        yield f"| `{key}` | {'' if default in (None, {}) else as_code(default)} | {meaning} |"
+        yield entry(key, rules, forms)
     prefix = f"{key}." if key else ""
     for form in forms:
         if key and form.get("title") == "Source":  # another cohort repeats the section `cohort`
@@ -56,7 +53,7 @@ def rows(rules: Schema, key: str, types: Schema) -> Iterator[str]:
         named = next(iter(form.get("patternProperties", {}).values()), form.get("additionalProperties"))
         for name, rule in (inner | {f"{key}[]": form.get("items"), f"{prefix}NAME": named}).items():
             if isinstance(rule, dict):
-                yield from rows(rule, name, types)
+                yield from entries(rule, name, types)
 
 
 def guide(schema: Schema) -> str:
@@ -68,7 +65,7 @@ def guide(schema: Schema) -> str:
     lines = [INTRODUCTION]
     for title, rules in {"General": general, **sections}.items():
         lines += [f"## {title}\n", " ".join(rules["description"].split()) + "\n"]
-        lines += ["| key | default | meaning |", "|---|---|---|", *rows(rules, "", types), ""]
+        lines += [*entries(rules, "", types), ""]
     return "\n".join(lines)
 
 

@@ -21,19 +21,17 @@ WITHOUT_PRIOR, WITHOUT_GP = "without_prior", "without_gp"  # variants of the hea
 
 class Pass(Section):
     runs: PositiveInt = key(..., "Independent GP runs.")
-    min_uses: PositiveInt | None = key(None, "Keep features that at least this many tile winners use.")
-    top: PositiveInt | None = key(None, "Keep at most this many of the most used features.")
+    min_uses: PositiveInt | None = key(None, "Keeps features that this many winners use.")
+    top: PositiveInt | None = key(None, "Keeps at most this many features.")
 
 
 class Budget(Section):
     """The size of a search."""
 
-    grid: tuple[PositiveInt, PositiveInt] | None = key(None, "The width and height of the population.")
-    tile: int | None = key(None, "The side of the squares whose best program is recorded.", ge=1, le=16_384)
-    generations: NonNegativeInt | None = key(None, "Generations bred after the random first one.")
-    passes: list[Pass] | None = key(
-        None, "The winnowing passes. Each draws on the features that the one before kept."
-    )
+    grid: tuple[PositiveInt, PositiveInt] | None = key(None, "The population's width and height.")
+    tile: int | None = key(None, "The side of the squares that each have a winner.", ge=1, le=16_384)
+    generations: NonNegativeInt | None = key(None, "Generations after the random first one.")
+    passes: list[Pass] | None = key(None, "Each draws on the features that the last one kept.")
 
     def overriding(self, other: "Sized") -> "Sized":
         """`other`, with the keys that are given here in place of its own."""
@@ -53,53 +51,31 @@ FITTED_PASSES = [Pass(runs=4, top=200), Pass(runs=2, top=8)]
 
 
 class Gp(Budget):
-    """The genetic programming search. Under `design: cv` its size is chosen from the data's.
-
-    Under `split` it is the paper's: `grid: [2560, 2048]`, `tile: 256`, `generations: 10` and
-    `passes: [{runs: 100, min_uses: 2}, {runs: 100, top: 8}]`.
-    """
+    """The search. Its default size depends on the design and the data; see docs/winnowing.md."""
 
     objective: Literal["auto", "labels", "survival"] = key(
-        "auto",
-        "What the search learns: the two classes, or every patient's time and event. `auto` takes "
-        "survival under `design: cv`, where there are times.",
+        "auto", "What the search learns. `auto` takes survival under `cv`, if there are times."
     )
-    adjust: bool = key(False, "Search for what adds to the clinical columns of `evaluate.clinical`.")
+    adjust: bool = key(False, "Searches for what adds to `evaluate.clinical`.")
     candidates: Text | OneOrMore[Text] | None = key(
-        None,
-        "Limits the search and the baselines to these features or genes: a list, a file with a name on each "
-        "line, or a set in a GMT file, as `sets.gmt:NAME`.",
+        None, "Limits search and baselines to these genes: a list, a file, or `sets.gmt:NAME`."
     )
-    pm_only: bool = key(
-        False, "Limits the search and the baselines to perfect-match probes. It needs the chips' layouts."
-    )
-    shared_with_external: bool = key(
-        False,
-        "Limits the search and the baselines to the features that every cohort of `evaluate.external` has. "
-        "None of their outcomes is used.",
-    )
-    deme: int = key(
-        Parameters.deme,
-        "The side of the square, centred on a child, from which its parents come. Odd.",
-        ge=1,
-        le=101,
-    )
+    pm_only: bool = key(False, "Limits them to perfect-match probes, which needs layouts.")
+    shared_with_external: bool = key(False, "Limits them to features that every external cohort has.")
+    deme: int = key(Parameters.deme, "The odd side of the square that parents come from.", ge=1, le=101)
     tournament: int = key(Parameters.tournament, "Programs that compete to be a parent.", ge=1, le=1_000)
     crossover: NonNegativeFloat = key(
-        Parameters.crossover,
-        "The share of children made by subtree crossover. The four shares must sum to 1.",
+        Parameters.crossover, "The share of children made by crossover. The four shares sum to 1."
     )
-    point_mutation: NonNegativeFloat = key(Parameters.point_mutation, "The share made by replacing one node.")
+    point_mutation: NonNegativeFloat = key(Parameters.point_mutation, "The share made by replacing a node.")
     constant_mutation: NonNegativeFloat = key(
-        Parameters.constant_mutation, "The share made by replacing one constant."
+        Parameters.constant_mutation, "The share made by replacing a constant."
     )
     subtree_mutation: NonNegativeFloat = key(
-        Parameters.subtree_mutation, "The share made by replacing a subtree with a random one."
+        Parameters.subtree_mutation, "The share made by replacing a subtree."
     )
     runs_per_job: PositiveInt | None = key(
-        None,
-        "Runs in one Snakemake job; by default about 300 million programs' worth, or 20 billion with"
-        " `device: cuda`. It changes no result.",
+        None, "Runs in one job; by default 300 million programs' worth, or 20 billion with `device: cuda`."
     )
 
     @model_validator(mode="after")
@@ -135,17 +111,11 @@ class Models(Section):
         "Test every pair of features for an interaction, and let the models use those that are beyond doubt.",
     )
     paper_tolerance: NonNegativeFloat = key(
-        0.02,
-        "The `paper` model has the fewest inputs among the final winners this close to the best training "
-        "fitness.",
+        0.02, "How far below the best fitness `paper` may go for fewer inputs."
     )
-    benefit: bool = key(
-        False,
-        "Also search for a predictive signature: the genes that tell who benefits from "
-        "`cohort.columns.treatment`. It has its own verdict. See docs/treatment.md.",
-    )
+    benefit: bool = key(False, "Also searches for who benefits from the treatment.")
     headline: Literal["compact", "committee", "paper"] = key(
-        "compact", "The model that the verdict is about. Choose it before you look at any held-out result."
+        "compact", "The model that the verdict is about. Choose it beforehand."
     )
 
     @field_validator("compact_inputs", mode="before")

@@ -42,29 +42,18 @@ class Settings(Section):
 
     outdir: Text = key("results/run", "The folder for results.")
     cache: Text = key("resources", "The folder for downloads, shared by all runs.")
-    seed: int = key(
-        1,
-        "Decides every random choice. Threads, batching and device change no result.",
-        ge=0,
-        le=4_294_967_295,
-    )
+    seed: int = key(1, "Decides every random choice.", ge=0, le=4_294_967_295)
     device: Literal["auto", "cpu", "cuda"] = key(
-        "auto", "Where the engines run. `auto` takes a GPU that passes its self-check, else the CPU."
+        "auto", "Where the engines run. `auto` takes a GPU that passes its self-check."
     )
-    max_threads: PositiveInt = key(8, "The most threads that one job asks for. `--cores` lowers it.")
+    max_threads: PositiveInt = key(8, "The most threads of one job.")
     design: Literal["split", "cv"] = key(
-        "cv",
-        "`cv` learns from every patient and judges by cross-validation. `split` is the paper's: it trains"
-        " on half of the patients with a clear outcome, and holds out the rest.",
+        "cv", "`cv` trains on everyone and cross-validates. `split` is the paper's, and holds patients out."
     )
-    overwrite_models: bool = key(
-        False, "Lets a run replace the models that another version of genewinnow left in `outdir`."
-    )
+    overwrite_models: bool = key(False, "Lets a run replace another version's models in `outdir`.")
     cohort: Source = key({})
     cohorts: dict[Name, Source] = key(
-        {},
-        "Several studies by name, in place of `cohort`, each with the keys of that section. They need "
-        "`design: cv`. See docs/cohorts.md.",
+        {}, "Several studies by name, each with the keys of `cohort`. See docs/cohorts.md."
     )
     genes: Genes = key({})
     prior: Prior = key({})

@@ -12,29 +12,15 @@ class Tiles(Section):
 
     spaces: list[Text] = key(
         ["S2_8", "S3_8_subset32", "S3_8"],
-        "The spaces to classify. `S2_8` is every set of 2 tiles with 8 labels; the limit is 6 tiles, 16 "
-        "labels and 2^48 genomes. `S3_8_subset32` is the paper's sixteenth of `S3_8`.",
+        "`S2_8` has 2 tiles and 8 labels. The limits are 6 tiles, 16 labels and 2^48 genomes.",
         min_length=1,
     )
     method: Literal["symmetry", "brute_force", "paper"] = key(
         "symmetry",
-        "`symmetry` runs the exact test on one genome of each symmetry class, and `brute_force` on every "
-        "genome, with the same result. `paper` compares random runs of every genome, and passes some "
-        "falsely.",
+        "`symmetry` tests one genome of each class, `brute_force` all, and `paper` compares random runs.",
     )
-    runs: int = key(
-        8,
-        "The paper's k, the runs compared by the method `paper` and in the plot of false passes.",
-        ge=1,
-        le=1_000,
-    )
-    false_passes_up_to: NonNegativeInt = key(
-        16_777_216, "False passes are counted in each space of at most this many genomes; 0 turns that off."
-    )
-    robustness: bool = key(
-        True, "Whether to compute each shape's robustness and evolvability, in spaces of 4, 8 or 16 labels."
-    )
-    gallery: int = key(
-        195, "How many of the most frequent shapes are drawn, and compared in pairs.", ge=1, le=1_000
-    )
-    genomes_per_job: PositiveInt = key(1_073_741_824, "About how many genomes one job looks at.")
+    runs: int = key(8, "The paper's k, the runs compared.", ge=1, le=1_000)
+    false_passes_up_to: NonNegativeInt = key(16_777_216, "The largest space whose false passes are counted.")
+    robustness: bool = key(True, "Computes robustness and evolvability.")
+    gallery: int = key(195, "Shapes to draw and compare.", ge=1, le=1_000)
+    genomes_per_job: PositiveInt = key(1_073_741_824, "Genomes in one job.")
