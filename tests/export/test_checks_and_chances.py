@@ -12,7 +12,8 @@ from genewinnow import GenewinnowError, load_model
 from genewinnow.cli import main
 from genewinnow.export.measured import as_measured
 from genewinnow.model.clinical import ClinicalPart
-from genewinnow.model.curve import Scale, SurvivalCurve
+from genewinnow.model.curve import Scale
+from genewinnow.model.curve_fitting import fit_curve
 from genewinnow.model.formula import to_text
 from genewinnow.prepare.covariates import Encoder
 from genewinnow.stats.outcome import Outcome
@@ -49,7 +50,7 @@ def combined(tmp_path_factory):
     time = np.minimum(np.minimum(own, other), 4)
     outcome = replace(Outcome.survival(time, own == time), competing=other == time)
     scale = Scale.of(scores)
-    curve = SurvivalCurve.fit(outcome, scale, scale(scores), encoder.transform(OLD).to_numpy().T)
+    curve = fit_curve(outcome, scale, scale(scores), encoder.transform(OLD).to_numpy().T)
     part = ClinicalPart(encoder, weights, 0.8, Scale(-2, 2, 0.1, 1.5))
     fitted(TRAINING, replace(FORMULA, clinical=part, curve=curve)).save(
         path := tmp_path_factory.mktemp("model") / "combined.json"

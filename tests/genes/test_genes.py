@@ -9,7 +9,7 @@ from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.genes.hgnc import GeneTable
 from genewinnow.genes.identity import distinct_genes, identify
 from genewinnow.genes.matching import match, resolve
-from genewinnow.genes.rows import gene_means, renamed
+from genewinnow.genes.rows import gene_means, renamed, sum_transcripts
 from support.genes import write_hgnc
 
 
@@ -167,3 +167,22 @@ def test_hgncs_own_table(real_data):
     table = GeneTable.read(real_data / "genes/hgnc.tsv.gz")
     old = {"NDC80": "KNTC2", "AURKA": "STK15", "ERBB2": "2064", "TP53": "ENSG00000141510.17"}
     assert matched(old, old.values(), table).features == {name: [other] for name, other in old.items()}
+
+
+def test_identifying_only_the_rows_akin_to_the_wanted_changes_no_match():
+    parts = ["TP53", "tp53", "HLA-A", "HLA.A", "7157", "X7157", "7157.0", "GeneID:7157", "?", "NM_0546.5"]
+    parts += ["ENSG00000141510", "ENSG00000141510.17", "ESR1", "2099", "1007_s_at", "X1007_s_at"]
+    random, inexact = np.random.default_rng(0), 0
+
+    def names(count):
+        marks = random.choice(["|", " /// ", "....."], count)
+        return sorted({str(mark).join(random.choice(parts, random.integers(1, 3))) for mark in marks})
+
+    for _ in range(300):
+        wanted, matrix = identify(names(3)), matrix_of({name: [1] for name in names(8)})
+        matrix.ids.update(zip(matrix.features[:2], names(2), strict=False))
+        found = renamed(wanted, matrix)[1]
+        summed = sum_transcripts(matrix, None, wanted)
+        assert found == match(wanted, identify(summed.features, own_ids=summed.ids))
+        inexact += any(by != "same name" for by in found.by.values())
+    assert inexact > 100

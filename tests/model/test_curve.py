@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
 
-from genewinnow.model.curve import Scale, SurvivalCurve
+from genewinnow.model.curve import Scale
+from genewinnow.model.curve_fitting import fit_curve
 from genewinnow.stats.outcome import Outcome
 from support.survival_cohorts import cohort
 
@@ -14,7 +15,7 @@ SCORE, OUTCOME = MATRIX.values[0].astype(float), Outcome.of(SPLIT)
 
 
 def curve_of(score, outcome=OUTCOME):
-    return SurvivalCurve.fit(outcome, Scale.of(score), Scale.of(score)(score))
+    return fit_curve(outcome, Scale.of(score), Scale.of(score)(score))
 
 
 @pytest.mark.parametrize("years", [2, 6, 15])

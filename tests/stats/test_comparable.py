@@ -14,6 +14,7 @@ from sksurv.util import Surv
 from genewinnow.association.transform import survival_values
 from genewinnow.formats.output import read_tsv, write_tsv
 from genewinnow.model.curve import Scale, SurvivalCurve
+from genewinnow.model.curve_fitting import fit_curve
 from genewinnow.report.figures.curves import kaplan_meier
 from genewinnow.stats.cox import Regression
 from genewinnow.stats.horizon import Horizon
@@ -110,7 +111,7 @@ def test_measures_at_the_horizon_with_competing_events():
 
 def test_uno_and_the_integrated_brier_score_are_scikit_survivals():
     patients = PATIENTS[["sample", "set", "event"]].assign(time=PATIENTS["exact"])
-    curve = SurvivalCurve.fit(Outcome.of(patients), AS_IT_IS, SCORE)
+    curve = fit_curve(Outcome.of(patients), AS_IT_IS, SCORE)
     found, y = held_out(patients, SCORE, curve)["value"], Surv.from_dataframe("event", "time", patients)
     assert found["uno_c_index"] == pytest.approx(peer.concordance_index_ipcw(y, y, SCORE, YEARS)[0])
     times = np.linspace(first := patients["time"].min(), YEARS, 500)
@@ -119,13 +120,13 @@ def test_uno_and_the_integrated_brier_score_are_scikit_survivals():
 
 
 def test_the_curve_and_its_interval():
-    found = SurvivalCurve.fit(outcome("entry"), AS_IT_IS, SCORE).chances(NEW_SCORES, [YEARS], intervals=True)
+    found = fit_curve(outcome("entry"), AS_IT_IS, SCORE).chances(NEW_SCORES, [YEARS], intervals=True)
     assert list(found) == ["survival_4.1", "survival_4.1_low", "survival_4.1_high"]
     assert np.ravel(list(found.values())).tolist() == as_r("curve", abs=2e-3)  # our slope has a slight ridge
 
 
 def test_the_curve_of_both_models_survives_its_file():
-    curve = SurvivalCurve.fit(outcome("entry", "competing"), AS_IT_IS, SCORE, AGE[None])
+    curve = fit_curve(outcome("entry", "competing"), AS_IT_IS, SCORE, AGE[None])
     assert TypeAdapter(SurvivalCurve).validate_python(asdict(curve)) == curve
     assert curve.is_sound
     assert not replace(curve, competing=replace(curve.competing, hazards=(0.1,))).is_sound
@@ -134,7 +135,7 @@ def test_the_curve_of_both_models_survives_its_file():
 
 
 def test_the_interval_of_the_incidence():
-    curve = SurvivalCurve.fit(outcome("competing", time="exact"), AS_IT_IS, SCORE)
+    curve = fit_curve(outcome("competing", time="exact"), AS_IT_IS, SCORE)
     *_, risk, low, high = curve.chances(NEW_SCORES, [YEARS], intervals=True).values()
     assert risk.tolist() == as_r("curve_incidence", rel=0.02)
     error = np.log(np.log(1 - high) / np.log(1 - low)) / (2 * Z) * -np.log(1 - risk) * (1 - risk)
@@ -143,7 +144,7 @@ def test_the_interval_of_the_incidence():
 
 def test_nothing_is_predicted_or_judged_beyond_the_training_follow_up():
     early = PATIENTS["time"].to_numpy() <= 3
-    curve = SurvivalCurve.fit(outcome("competing")[early], AS_IT_IS, SCORE[early])
+    curve = fit_curve(outcome("competing")[early], AS_IT_IS, SCORE[early])
     assert np.isfinite(list(curve.chances(SCORE, [3], intervals=True).values())).all()
     assert np.isnan(list(curve.chances(SCORE, [3.01], intervals=True).values())).all()
     assert SurvivalCurve(AS_IT_IS, 0, times=(1,), hazards=(1e4,)).survival([0.0], 2) == 0
@@ -153,7 +154,7 @@ def test_nothing_is_predicted_or_judged_beyond_the_training_follow_up():
 
 
 def test_an_incidence_is_not_judged_in_a_cohort_that_hides_its_competing_events():
-    curve = SurvivalCurve.fit(outcome("competing"), AS_IT_IS, SCORE)
+    curve = fit_curve(outcome("competing"), AS_IT_IS, SCORE)
     assert "competing_value" in held_out(PATIENTS.drop(columns="competing"), SCORE, curve)["note"]["brier"]
 
 
@@ -233,7 +234,7 @@ def test_older_metabric_patients_often_die_of_something_else_first(real_data):
     old, terms = table["age"].to_numpy() >= 70, table[["age", "npi"]].to_numpy().T
     terms = (terms - terms.mean(axis=1, keepdims=True)) / terms.std(axis=1, keepdims=True)
     score = fit(terms, CoxLoss(ours)).weights @ terms
-    curve = SurvivalCurve.fit(ours, AS_IT_IS, score, terms)
+    curve = fit_curve(ours, AS_IT_IS, score, terms)
     # From R, on these patients: cmprsk's cuminc, survfit, and the mean prediction of riskRegression's CSC.
     assert KaplanMeier(ours[old]).incidence_at(20) == pytest.approx(0.3495, abs=1e-4)
     assert KaplanMeier(replace(ours, competing=None)[old]).incidence_at(20) == pytest.approx(0.5456, abs=1e-4)

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from genewinnow.model.clinical import ClinicalPart
-from genewinnow.model.curve import Scale, SurvivalCurve
+from genewinnow.model.curve import Scale
+from genewinnow.model.curve_fitting import fit_curve
 from genewinnow.model.signature import Signature, risk_groups
 from genewinnow.prepare.covariates import Encoder
 from genewinnow.prepare.preparer import Inputs
@@ -41,7 +42,7 @@ def scores_of(outcome, score=SCORE):
     tables, curves = [], {}
     for name, values in (("m", score), ("combined", both)):
         scale, table = Scale.of(values), pd.DataFrame({"sample": SAMPLES, "model": name, "score": values})
-        curves[name] = SurvivalCurve.fit(outcome, scale, scale(values))
+        curves[name] = fit_curve(outcome, scale, scale(values))
         tables.append(table.assign(risk=risk_groups(values, 5.0), scaled_score=scale(values)))
     return Scores(pd.concat(tables), curves)
 
@@ -87,7 +88,7 @@ def test_with_competing_events_each_age_has_a_nomogram_scale_that_agrees_with_pr
     other = (SPLIT["event"] == 0) & (ENCODED.iloc[:, 0].to_numpy() > 0) & (SPLIT["time"] < 15)
     part = ClinicalPart(ENCODER, (0.0, 0.0, 0.0), 1.0, Scale.of(SCORE))
     score, outcome = part.score(SCORE, CLINICAL), Outcome.of(SPLIT.assign(competing=other))
-    curve = SurvivalCurve.fit(outcome, Scale.of(score), Scale.of(score)(score), ENCODED.to_numpy().T)
+    curve = fit_curve(outcome, Scale.of(score), Scale.of(score)(score), ENCODED.to_numpy().T)
     model = Signature("combined", ["5 + 3 * [g0]"], curve=curve, clinical=part)
     wide = pd.DataFrame({"m": SCORE, "combined": score}, SAMPLES)
     table = nomogram.axes_table(wide, model, "m", MODELLED, [15], "", ENCODED).query("kind == 'outcome'")

@@ -15,7 +15,8 @@ from genewinnow import Cohort, GenewinnowError, discover, load_model, validate
 from genewinnow.cli import main
 from genewinnow.config.settings import read_settings
 from genewinnow.formats.output import read_json, read_tsv
-from genewinnow.model.curve import Scale, SurvivalCurve
+from genewinnow.model.curve import Scale
+from genewinnow.model.curve_fitting import fit_curve
 from genewinnow.prepare.covariates import Encoder
 from genewinnow.prepare.preparer import Work
 from genewinnow.report.pictures import Pictures
@@ -225,9 +226,7 @@ def test_a_reader_can_compute_a_patients_survival_from_the_report(run, competes)
     terms, offset = model.clinical.encoder.transform(clinical).to_numpy().T, None
     if competes:
         outcome = Outcome.survival(CLINICAL["years"], CLINICAL["dead"], competing=CLINICAL["age"] > 65)
-        model = replace(
-            model, curve=SurvivalCurve.fit(outcome, Scale.of(scores), Scale.of(scores)(scores), terms)
-        )
+        model = replace(model, curve=fit_curve(outcome, Scale.of(scores), Scale.of(scores)(scores), terms))
         offset = model.curve.offset(terms)
     macros = load_template("by_hand.html", Pictures(None)).module
     page = str(macros.score(model, "compact") + macros.chances(model, [3], "poor"))

@@ -1,6 +1,7 @@
 """Score new samples with a saved model. Prints a TSV of sample, score (higher is worse), risk and warning."""
 
 import argparse
+import gc
 import math
 import os
 import sys
@@ -51,11 +52,14 @@ def main(arguments: Sequence[str]) -> int:
     )
     options = parser.parse_intermixed_args(arguments)
 
-    # --help needs no pandas
+    # --help needs no pandas. The imports leave no garbage, and sweeping them takes a fifth of the time.
+    gc.disable()
     from genewinnow.model.file import load_model
     from genewinnow.model.gene_names import NameSources
     from genewinnow.model.scoring import predict
 
+    gc.freeze()
+    gc.enable()
     table = predict(
         load_model(options.model, options.reference),
         options.files,

@@ -36,7 +36,8 @@ _SIGNAL = re.compile(r"\s*[._:-]\s*AVG_Signal$|^AVG_Signal[._-]", re.IGNORECASE)
 
 
 def unversioned(gene: str) -> str:
-    return ENSEMBL_VERSION.sub(r"\1", gene)
+    found = "." in gene and ENSEMBL_VERSION.match(gene)
+    return found[1] + gene[found.end() :] if found else gene
 
 
 def is_annotation(name: str) -> bool:

@@ -53,7 +53,7 @@ def identify(
     """
     names, own_ids = list(features), own_ids or {}
     symbols, ids = (_column(annotation, name) for name in ("gene", "ids"))
-    are_entrez = _are_entrez([name for name in names if name.isdecimal()], symbols)
+    are_entrez = _are_entrez(list(filter(str.isdecimal, names)), symbols)
     genes = {}
     for name in names if only is None else only:
         own = "" if name.isdecimal() and not are_entrez else name

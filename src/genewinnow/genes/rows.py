@@ -11,7 +11,7 @@ from genewinnow.data.scale import HIGHEST_LOG, log2
 from genewinnow.genes.hgnc import GeneTable
 from genewinnow.genes.identity import Genes, identify, looked_up
 from genewinnow.genes.matching import Matches, match
-from genewinnow.genes.spelling import TRANSCRIPT, gene_key
+from genewinnow.genes.spelling import TRANSCRIPT, gene_key, keys_in
 
 Rows = Mapping[str, Sequence[str]]  # for each new row, the features that make it
 
@@ -24,17 +24,29 @@ def renamed(
 ) -> tuple[FeatureMatrix, Matches]:
     """The matrix, on its own scale, with the wanted names for all rows that match. The others stay."""
     matrix = sum_transcripts(matrix, annotation, kept=wanted)
-    found = match(looked_up(wanted, table), identify(matrix.features, annotation, table, matrix.ids))
+    only = _akin(wanted, matrix) if annotation is None and table is None else None
+    found = match(looked_up(wanted, table), identify(matrix.features, annotation, table, matrix.ids, only))
     return with_names(matrix, found, wanted), found
+
+
+def _akin(wanted: Genes, matrix: FeatureMatrix) -> list[str]:
+    """The rows that share a name with a wanted gene. Identifying all would take longer than scoring."""
+    keys = {
+        gene_key(own)
+        for name, gene in wanted.items()
+        for own in (name, *gene.symbols, *gene.ids, *gene.synonyms, *gene.meanings)
+    }
+    by_id = {name for name, ids in matrix.ids.items() if not keys.isdisjoint(keys_in(ids))}
+    return [name for name in matrix.features.tolist() if name in by_id or not keys.isdisjoint(keys_in(name))]
 
 
 def with_names(matrix: FeatureMatrix, found: Matches, wanted: Collection[str]) -> FeatureMatrix:
     used = {feature for own in found.features.values() for feature in own}
     # A row that only shares a wanted name is another gene.
-    others = {name: [name] for name in matrix.features if name not in used and name not in wanted}
+    others = matrix.features[~matrix.features.isin([*used, *wanted])]
     if len(others) + len(found.features) == len(matrix.features) and not found.inexact:
         return matrix
-    return _combined(matrix, found.features | others, _mean)
+    return _combined(matrix, found.features | {name: [name] for name in others}, _mean)
 
 
 def gene_means(logs: FeatureMatrix, rows: Rows) -> FeatureMatrix:
@@ -46,7 +58,7 @@ def sum_transcripts(
     matrix: FeatureMatrix, annotation: pd.DataFrame | None, kept: Collection[str] = ()
 ) -> FeatureMatrix:
     """A row for each gene in place of its transcripts', as tximport gives; unless `kept` are transcripts."""
-    transcripts = [name for name in matrix.features if TRANSCRIPT.match(name)]
+    transcripts = list(filter(TRANSCRIPT.match, matrix.features.tolist()))
     if not transcripts or not set(map(gene_key, kept)).isdisjoint(map(gene_key, transcripts)):
         return matrix
     genes, ids = identify(transcripts, annotation, None, matrix.ids), dict(matrix.ids)

@@ -7,6 +7,8 @@ from genewinnow.formats.gene_ids import ENTREZ, NO_NAME
 from genewinnow.formats.names import unversioned
 
 SEVERAL_GENES = re.compile(r"\s*///\s*|\.{5}")  # R writes A /// B as A.....B
+PARTS = re.compile(rf"\||{SEVERAL_GENES.pattern}")
+NO_LETTER = re.compile(r"\W")
 GENE_ID = re.compile(rf"ENS[A-Z]*G\d{{11}}|{ENTREZ}\d+")
 TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d{11}|[NX][MR]_\d+|uc\d{3}[a-z]{3}\.\d", re.IGNORECASE)
 SUFFIXED = re.compile(r"^([NX][MR]_\d+)\.\d+$|^(\d+)\.0$")  # RefSeq's version; an id that was a float
@@ -16,8 +18,16 @@ GENCODE_SYMBOL = 5  # its place in TRANSCRIPT|GENE|HAVANA|HAVANA|TP53-201|TP53|L
 @lru_cache(maxsize=1 << 18)
 def gene_key(name: str) -> str:
     """One spelling, whatever the letter case, the accession's version and what R made of the name."""
-    key = SUFFIXED.sub(r"\1\2", unversioned(name.strip().upper()))
-    return re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", key))
+    if not (key := unversioned(name.strip().upper())).isalnum():
+        key = NO_LETTER.sub(".", found[1] or found[2] if (found := SUFFIXED.match(key)) else key)
+    return key[1:] if key[:1] == "X" and key[1:2].isdecimal() else key
+
+
+def keys_in(text: str) -> list[str]:
+    """The keys of the text, and of all that `symbols_and_ids` may find in it."""
+    parts = [text] if text.isalnum() else [text, *PARTS.split(text)]
+    keys = list(map(gene_key, parts))
+    return keys + [gene_key(ENTREZ + key) for key in keys if key.isdecimal()]
 
 
 @lru_cache(maxsize=1 << 18)

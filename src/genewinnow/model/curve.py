@@ -10,17 +10,13 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
-from genewinnow.stats.absolute_risk import AbsoluteRisk, Baseline, Cause, breslow
+from genewinnow.stats.absolute_risk import AbsoluteRisk, Baseline, Cause
 from genewinnow.stats.intervals import log_log_limits
-from genewinnow.stats.likelihood import CoxLoss, LogisticLoss, fit, loss_of
 from genewinnow.stats.outcome import Outcome
 
 INNER_FOLDS = 5
 USUAL_PERCENTILES = (1, 99)
-MOST_STEPS = 400  # of a stored curve
-SLOPE_RIDGE = 1e-3  # keeps the slope finite where a score parts the outcomes completely
 PATIENTS_AT_ONCE = 2000
 SURVIVAL, INCIDENCE = "survival", "incidence"
 
@@ -67,15 +63,6 @@ class Competing:
     weights: tuple[float, ...] = ()  # of the model's clinical terms, in their order
     errors: Errors | None = None
 
-    @classmethod
-    def fit(cls, outcome: Outcome, scaled: np.ndarray, terms: np.ndarray, times: np.ndarray) -> Self:
-        """`outcome` has the competing events as its events. The ridge is a prior SD of 1 for each weight."""
-        columns = np.vstack([scaled, terms])
-        slope, *weights = _stored(fit(columns, CoxLoss(outcome), 1 / len(outcome)).weights.round(9))
-        log_hazard = np.array([slope, *weights]) @ columns
-        hazards, errors = _baseline(outcome, log_hazard, log_hazard if weights else scaled, times, 1.0)
-        return cls(slope, hazards, tuple(weights), errors)
-
     def cause(self, scaled: np.ndarray, offset: np.ndarray) -> Cause:
         log_hazard = self.slope * scaled + offset
         return _cause(self.hazards, self.errors, log_hazard, log_hazard if self.weights else scaled)
@@ -96,28 +83,6 @@ class SurvivalCurve:
     hazards: tuple[float, ...] = ()  # cumulative, from each time on
     errors: Errors | None = None  # files of formats 1 and 2 have none
     competing: Competing | None = None
-
-    @classmethod
-    def fit(
-        cls, outcome: Outcome, scale: Scale, out_of_fold: np.ndarray, terms: np.ndarray | None = None
-    ) -> Self:
-        """`out_of_fold` comes from `cross_fit`. `terms` (× patients) are the model's clinical ones, if any.
-
-        A slope below 0 is chance, and would turn the order round.
-        """
-        slope = rounded(max(fit(out_of_fold[None], loss_of(outcome), SLOPE_RIDGE).weights[0], 0.0))
-        score = slope * out_of_fold
-        if outcome.time is None:
-            odds = LogisticLoss(Outcome.classes(outcome.event)).log_odds(score)
-            return cls(scale, slope, rounded(np.mean(odds - score).round(9)))
-        steps = np.unique(outcome.time[outcome.ended])
-        times = np.union1d(steps[:: max(1, -(-len(steps) // MOST_STEPS))], [outcome.time.max()])
-        hazards, errors = _baseline(outcome, score, out_of_fold, times, SLOPE_RIDGE * len(outcome))
-        competing = None
-        if outcome.competing is not None:
-            terms = np.zeros((0, len(outcome))) if terms is None else terms
-            competing = Competing.fit(outcome.of_competing(), out_of_fold, terms, times)
-        return cls(scale, slope, 0.0, tuple(times.tolist()), hazards, errors, competing)
 
     @property
     def needs_terms(self) -> bool:
@@ -182,7 +147,8 @@ class SurvivalCurve:
         """By kind and ending of the column's name: patients × years."""
         scaled = self.scale(scores)
         if not self.times:
-            return {(SURVIVAL, ""): expit(-self.intercept - self.slope * scaled)[:, None] + 0 * years}
+            good = np.exp(-np.logaddexp(0, self.intercept + self.slope * scaled))
+            return {(SURVIVAL, ""): good[:, None] + 0 * years}
         assert offset is not None or not self.needs_terms
         offset = np.zeros(len(scaled)) if offset is None else offset
         columns = np.searchsorted(self.times, years, "right")
@@ -218,30 +184,12 @@ def chance_column(kind: str, years: float) -> str:
     return f"{kind}_{years:g}"
 
 
-def _baseline(
-    outcome: Outcome, log_hazard: np.ndarray, covariate: np.ndarray, times: np.ndarray, ridge: float
-) -> tuple[tuple[float, ...], Errors]:
-    found = breslow(outcome, log_hazard, covariate, times)
-    information = len(outcome) * CoxLoss(outcome).curvature(log_hazard, covariate[None]).item() + ridge
-    errors = Errors(rounded(1 / information), _stored(found.variances), _stored(found.drifts.round(9)))
-    return _stored(found.hazards), errors
-
-
 def _cause(
     hazards: tuple[float, ...], errors: Errors | None, log_hazard: np.ndarray, covariate: np.ndarray
 ) -> Cause:
     errors = errors or Errors(0.0, (0.0,) * len(hazards), (0.0,) * len(hazards))
     baseline = Baseline(*np.array([hazards, errors.variances, errors.drifts]))
     return Cause(baseline, errors.slope_variance, log_hazard, covariate)
-
-
-def _stored(values: np.ndarray) -> tuple[float, ...]:
-    return tuple(map(rounded, values))
-
-
-def rounded(value: float) -> float:
-    """So that the last bits of a processor's exp and log do not reach a model's file."""
-    return float(f"{value:.8g}") + 0.0
 
 
 def inner_folds(outcome: Outcome, seed: int, count: int = INNER_FOLDS) -> list[np.ndarray]:

@@ -14,7 +14,7 @@ from genewinnow.model.clinical import ClinicalPart
 from genewinnow.model.curve import SurvivalCurve
 from genewinnow.model.gene_names import GeneRecords, as_records, from_records
 from genewinnow.model.signature import Signature
-from genewinnow.prepare.kinds import PREPARERS
+from genewinnow.prepare.kinds import preparer_of
 from genewinnow.prepare.likeness import as_plain
 
 FORMAT_VERSIONS = (1, 2, 3)
@@ -114,6 +114,5 @@ def _signature(content: _Content, folder: Path, reference: Path | None) -> Signa
             "its survival curve is damaged. Use an unchanged file from a run's model/ folder."
         )
     record = content.preparation | ({"reference": str(reference.resolve())} if reference else {})
-    if (kind := PREPARERS.get(str(record.get("kind")))) is None:
-        raise GenewinnowError("it does not say how to prepare its inputs, or in a way that needs an upgrade.")
-    return replace(signature, preparer=kind.from_record(record, signature.inputs, folder))
+    preparer = preparer_of(record.get("kind")).from_record(record, signature.inputs, folder)
+    return replace(signature, preparer=preparer)

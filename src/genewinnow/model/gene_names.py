@@ -17,9 +17,7 @@ from genewinnow.genes.matching import Matches, match
 from genewinnow.genes.rows import renamed
 from genewinnow.model.checks import checks_of
 from genewinnow.model.signature import Signature
-from genewinnow.prepare.annotation import read_names
 from genewinnow.prepare.soundness import watched
-from genewinnow.prepare.studies import StudiesPreparer
 
 GeneRecords = dict[str, dict[Literal["symbols", "ids", "synonyms", "meanings"], str]]
 
@@ -35,10 +33,17 @@ class NameSources:
     def read(cls, table: Path | str | None, annotation: Path | str | None) -> "NameSources":
         return cls(GeneTable.read(Path(table)) if table else None, Path(annotation) if annotation else None)
 
+    def annotation_of(self, features: pd.Index) -> pd.DataFrame | None:
+        if self.annotation is None:
+            return None
+        from genewinnow.prepare.annotation import read_names  # slow to import, and seldom needed
+
+        return read_names(features, self.annotation)
+
 
 def measured_features(signature: Signature) -> list[str]:
     """Its inputs, and the features that tell a sample's depth and soundness."""
-    if isinstance(signature.preparer, StudiesPreparer):
+    if signature.preparer and signature.preparer.needs_batch:
         return signature.inputs
     return list(dict.fromkeys(watched(checks_of(signature))))
 
@@ -75,7 +80,7 @@ def under_model_names(
 ) -> tuple[FeatureMatrix, list[dict[str, str]]]:
     """The matrix with the training names for all rows that the model reads, and the inexact matches."""
     wanted = identify(measured_features(signature)) | dict(signature.identities)
-    annotation = read_names(matrix.features, sources.annotation) if sources.annotation else None
+    annotation = sources.annotation_of(matrix.features)
     result, found = renamed(wanted, matrix, annotation, sources.table)
     if not found.features and match(wanted, identify(matrix.samples, table=sources.table)).features:
         turned = FeatureMatrix(matrix.values.T, matrix.samples, matrix.features)  # no name told its sides

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import partial, reduce
 
-from genewinnow.errors import GenewinnowError
 from genewinnow.genes.identity import identify
 from genewinnow.model.formula import Formula, Operation
 from genewinnow.model.parsing import parse
 from genewinnow.model.signature import Signature
-from genewinnow.prepare.studies import StudiesPreparer
 
 
 @dataclass(frozen=True)
@@ -29,8 +27,7 @@ def on_study(signature: Signature, study: str | None) -> Signature:
     """Its inputs become that study's own features, so that it scores each sample alone."""
     if study is None:
         return signature
-    if not isinstance(signature.preparer, StudiesPreparer):
-        raise GenewinnowError("--study is for a model that was trained on several `cohorts`. Leave it out.")
+    assert signature.preparer is not None
     platform = signature.preparer.platform(study)
     genes: dict[str, Formula] = {
         gene: Operation("*", reduce(partial(Operation, "+"), features), platform.factor[gene])  # type: ignore[arg-type]

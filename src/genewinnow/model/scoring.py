@@ -24,7 +24,6 @@ from genewinnow.model.screening import Screened, screen, screen_matched, without
 from genewinnow.model.signature import Signature
 from genewinnow.prepare.preparer import Work
 from genewinnow.prepare.soundness import FEWEST_IN_PANEL, Checks
-from genewinnow.prepare.studies import StudiesPreparer
 
 log = logging.getLogger("genewinnow")
 
@@ -102,7 +101,7 @@ def _screened(
 ) -> Screened:
     preparer, is_matrix = signature.preparer, isinstance(batch, FeatureMatrix)
     assert preparer is not None
-    if is_matrix and not isinstance(preparer, StudiesPreparer):
+    if is_matrix and not preparer.needs_batch:
         checks = checks_of(signature)
         _require_inputs(checks, batch)
         if scale == "frozen" or (scale == "auto" and not preparer.adapt(batch, scale, work, []).matched):

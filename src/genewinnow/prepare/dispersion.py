@@ -6,8 +6,6 @@ After Anders and Huber (2010) and Love, Huber and Anders (2014), as DESeq2's `vs
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
-from scipy.special import digamma
 
 TREND_GENES, TREND_MEAN = 1000, 5  # the trend is fitted to this many genes above this mean count
 SMALLEST = 1e-6  # a gene with less dispersion says nothing about the trend
@@ -48,6 +46,8 @@ def gene_dispersions(counts: np.ndarray, size_factors: np.ndarray) -> np.ndarray
 
 
 def _slope(counts: np.ndarray, expected: np.ndarray, dispersion: np.ndarray) -> np.ndarray:
+    from scipy.special import digamma  # slow to import, and scoring needs only the Trend
+
     size, inflation = 1 / dispersion, 1 + dispersion * expected
     terms = digamma(size) - digamma(counts + size) + np.log(inflation)
     terms += dispersion * (counts - expected) / inflation
@@ -57,6 +57,8 @@ def _slope(counts: np.ndarray, expected: np.ndarray, dispersion: np.ndarray) -> 
 
 def fit_trend(means: np.ndarray, dispersions: np.ndarray) -> Trend:
     """A gamma regression on 1 / mean, repeated without its outliers. Neither term may be negative."""
+    from scipy.optimize import nnls
+
     usable = dispersions > SMALLEST
     design, seen = np.column_stack([np.ones(usable.sum()), 1 / means[usable]]), dispersions[usable]
     terms = np.array([0.1, 1])

@@ -1,27 +1,37 @@
 """Which preparer serves which kind of data."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from genewinnow.config.chips import Chips
-from genewinnow.data.cohort import Cohort
+from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import read_json
 from genewinnow.prepare.counts import CountsPreparer
 from genewinnow.prepare.matrix import MatrixPreparer
 from genewinnow.prepare.preparer import Preparer, PreparerFiles, Work
-from genewinnow.prepare.probe_sets import ProbeSetPreparer
-from genewinnow.prepare.probes import ProbePreparer
-from genewinnow.prepare.studies import StudiesPreparer
 
-PREPARERS: dict[str, type[Preparer]] = {
-    preparer.kind: preparer
-    for preparer in (CountsPreparer, MatrixPreparer, ProbePreparer, ProbeSetPreparer, StudiesPreparer)
-}
+if TYPE_CHECKING:
+    from genewinnow.config.chips import Chips
+    from genewinnow.data.cohort import Cohort
 
 
-def fit_preparer(cohort: Cohort, training: Sequence[str], rules: Chips, work: Work) -> Preparer:
-    kind = ProbeSetPreparer.kind if cohort.kind == "chips" and rules.has_probe_sets else cohort.kind
-    return PREPARERS[kind].fit(cohort.measurements, training, rules, work)
+def preparer_of(kind: object) -> type[Preparer]:
+    if kind in (MatrixPreparer.kind, CountsPreparer.kind):
+        return MatrixPreparer if kind == MatrixPreparer.kind else CountsPreparer
+    # These bring half the library with them, and a matrix's model must score a patient at once.
+    from genewinnow.prepare.probe_sets import ProbeSetPreparer
+    from genewinnow.prepare.probes import ProbePreparer
+    from genewinnow.prepare.studies import StudiesPreparer
+
+    for preparer in (ProbePreparer, ProbeSetPreparer, StudiesPreparer):
+        if preparer.kind == kind:
+            return preparer
+    raise GenewinnowError("it does not say how to prepare its inputs, or in a way that needs an upgrade.")
+
+
+def fit_preparer(cohort: "Cohort", training: Sequence[str], rules: "Chips", work: Work) -> Preparer:
+    kind = "probe_sets" if cohort.kind == "chips" and rules.has_probe_sets else cohort.kind
+    return preparer_of(kind).fit(cohort.measurements, training, rules, work)
 
 
 def load_preparer(files: PreparerFiles) -> Preparer:
-    return PREPARERS[read_json(files.description)["kind"]].load(files)
+    return preparer_of(read_json(files.description)["kind"]).load(files)

@@ -4,14 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import pandas as pd
 
 from genewinnow.config.chips import Chips
 from genewinnow.data.files import MatrixFiles
 from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.errors import GenewinnowError
 from genewinnow.prepare.soundness import Depth, Panel
+
+if TYPE_CHECKING:
+    from genewinnow.prepare.studies import Platform
 
 Data = TypeVar("Data")
 
@@ -59,6 +63,7 @@ class Preparer(ABC, Generic[Data]):
     """All that it knows comes from the training samples, so each sample is transformed on its own."""
 
     kind: ClassVar[str]
+    needs_batch: ClassVar[bool] = False  # whether new samples must set their own scale
 
     @classmethod
     @abstractmethod
@@ -77,6 +82,9 @@ class Preparer(ABC, Generic[Data]):
 
     @abstractmethod
     def expected(self) -> Expected: ...
+
+    def platform(self, study: str) -> "Platform":
+        raise GenewinnowError("--study is for a model that was trained on several `cohorts`. Leave it out.")
 
     @abstractmethod
     def read(self, paths: Sequence[Path], samples_in: str | None) -> list[tuple[str, Data]]:

@@ -93,6 +93,7 @@ class StudiesPreparer(Preparer[Any]):
     """It is fitted to `Studies`, and adapts a batch's matrix."""
 
     kind = STUDIES
+    needs_batch = True
 
     platforms: Mapping[str, Platform]  # of the training studies, all with the same genes
     rules: Chips = field(default_factory=Chips)

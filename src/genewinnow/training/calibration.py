@@ -7,7 +7,8 @@ import numpy as np
 from genewinnow.backends import Backend
 from genewinnow.config.search import Plan
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.model.curve import SLOPE_RIDGE, Scale, cross_fit
+from genewinnow.model.curve import Scale, cross_fit
+from genewinnow.model.curve_fitting import SLOPE_RIDGE
 from genewinnow.search.objective import Objective
 from genewinnow.search.passes import NothingKeptError
 from genewinnow.search.ridge import Pair

@@ -13,6 +13,7 @@ from genewinnow.data.arms import Arms
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.model.curve import Scale, SurvivalCurve
+from genewinnow.model.curve_fitting import fit_curve
 from genewinnow.prepare.covariates import Encoder
 from genewinnow.prepare.kinds import fit_preparer
 from genewinnow.prepare.preparer import Preparer
@@ -121,4 +122,4 @@ class Prepared:
             unseen[self.columns] = inner
         places = self.features.samples.get_indexer(training["sample"])
         terms = self.covariates[:, places] if is_clinical else None
-        return SurvivalCurve.fit(Outcome.of(training), scale, unseen[places], terms)
+        return fit_curve(Outcome.of(training), scale, unseen[places], terms)

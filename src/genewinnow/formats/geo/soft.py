@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
-from GEOparse.GEOparse import parse_metadata
 
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.tables.cells import text_rows
@@ -55,6 +54,8 @@ def read_family(path: Path) -> Series:
                 pass
         elif line.startswith("!"):
             described.append(line)
+    from GEOparse.GEOparse import parse_metadata  # slow to import, and a matrix needs none of it
+
     series, samples, platforms = (
         {name: parse_metadata(text) for name, text in entry.items()} for entry in entries.values()
     )

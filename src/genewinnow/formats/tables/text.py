@@ -9,7 +9,6 @@ from collections.abc import Generator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ftfy import guess_bytes
 from xopen import xopen
 
 from genewinnow.errors import GenewinnowError
@@ -36,7 +35,7 @@ def read_lines(path: Path) -> Generator[str, None, None]:
                 if len(line) > MAX_LINE or expands_too_far(size, file):
                     raise GenewinnowError(_too_large(path, number, len(line)))
                 # Line by line, as the only accent in a file may come after gigabytes of numbers.
-                yield line if line.isascii() else guess_bytes(line.encode("utf-8", "surrogateescape"))[0]
+                yield line if line.isascii() else _decoded(line)
         except GenewinnowError:
             raise
         except UnicodeError:
@@ -47,6 +46,12 @@ def read_lines(path: Path) -> Generator[str, None, None]:
             raise GenewinnowError(
                 f"{path} is cut off or damaged ({error}). Download or copy it again."
             ) from None
+
+
+def _decoded(line: str) -> str:
+    from ftfy import guess_bytes  # slow to import, and seldom needed
+
+    return guess_bytes(line.encode("utf-8", "surrogateescape"))[0]
 
 
 def open_nameless(path: Path) -> BinaryIO:

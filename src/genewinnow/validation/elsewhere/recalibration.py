@@ -12,7 +12,8 @@ from genewinnow.config.chips import Chips
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.genes.identity import identify
 from genewinnow.model.checks import with_usual
-from genewinnow.model.curve import Scale, SurvivalCurve
+from genewinnow.model.curve import Scale
+from genewinnow.model.curve_fitting import fit_curve
 from genewinnow.model.formula import Formula, Operation, to_text
 from genewinnow.model.gene_names import measured_features
 from genewinnow.model.signature import Signature
@@ -54,7 +55,7 @@ def recalibrated(
         {"cohort": name, "patients": len(outcome), "events": int(outcome.event.sum())},
     )
     details: dict[str, Any] = {**model.details, "recalibrated": facts}
-    return replace(model, curve=SurvivalCurve.fit(outcome, scale, scale(scores), terms), details=details)
+    return replace(model, curve=fit_curve(outcome, scale, scale(scores), terms), details=details)
 
 
 def _on_their_platform(scoring: Scoring, scorer: Scorer) -> tuple[Signature, FeatureMatrix]:
