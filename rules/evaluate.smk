@@ -48,6 +48,7 @@ rule assess_models:
         annotation=ANNOTATION,
         genes=GENE_RESULTS,
         models=MODELS,
+        variants=rules.models.output.variants,
         baselines=rules.fit_baselines.output.scores,
         described=rules.fit_baselines.output.summary,
         tested=FOLDS.results,

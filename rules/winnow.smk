@@ -105,6 +105,7 @@ rule models:
     output:
         files=MODELS,
         inner_scores=OUT / "winnow/inner_scores.tsv",
+        variants=OUT / "winnow/variants.tsv",
     log:
         LOGS / "winnow/models.log",
     threads: 1

@@ -10,6 +10,7 @@ from genewinnow.pipeline.job import job
 from genewinnow.pipeline.setups import FinalFold
 from genewinnow.prepare.preparer import PreparerFiles
 from genewinnow.training.train import train
+from genewinnow.validation.variants import variant_scores
 
 
 @job
@@ -23,6 +24,7 @@ def models(
     final_winners: Table,
     files: list[Path],
     inner_scores: Path,
+    variants: Path,
 ) -> None:
     data = final.data_with(preparer)
     setup = replace(final.setup, method=final.method.with_given(given))
@@ -31,3 +33,4 @@ def models(
     for file in files:
         named[file.stem].save(file)
     write_tsv(pd.DataFrame({"sample": data.training.features.samples, **trained.inner}), inner_scores)
+    write_tsv(variant_scores(trained), variants)

@@ -35,6 +35,7 @@ from genewinnow.validation.readiness import Ready, get_ready
 from genewinnow.validation.result import Result
 from genewinnow.validation.run import run_fold
 from genewinnow.validation.scores import Scores
+from genewinnow.validation.variants import variant_scores
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +90,8 @@ def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config
         )
         tested = scatter([delayed(run_fold)(in_folds, fold, randoms) for fold in searched])
         trials = permutations(setup, data, folds, settings, scatter) if settings.permutes else []
-        judge(result, data, Scores.by(data, result.ordered_models).joined(baselines), tested, trials)
+        final = Scores.by(data, result.ordered_models).joined(baselines)
+        judge(result, data, final, variant_scores(trained), tested, trials)
 
         result.external = {}
         for name, compared in external.items():

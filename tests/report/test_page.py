@@ -31,6 +31,7 @@ ALWAYS = {
     "methods",
     "provenance",
     "genes",
+    "gene_count",
     "size",
     "checklists",
 }
@@ -119,7 +120,10 @@ def test_a_tiny_two_class_cohort_with_awkward_names_and_every_option(tmp_path):
     assert "Hazard ratio" not in page.text
     assert all(words in page.text for words in ("Odds ratio", "3 ill, 3 well", "including training data"))
     book = load_workbook(tmp_path / "it's out" / "tables.xlsx")
-    assert {"genes", "cox", "balance", "external metrics"} <= set(book.sheetnames)
+    assert {"genes", "sizes", "cox", "balance", "external metrics"} <= set(book.sheetnames)
+    sizes = read_tsv(tmp_path / "it's out/evaluate/sizes.tsv").set_index("genes")
+    verdict = read_json(tmp_path / "it's out/evaluate/verdict.json")
+    assert sizes.loc[8].tolist() == list(verdict["c_index"].values())
     assert {(cell.value, cell.data_type) for cell in book["outcomes"]["A"][1:]} == {
         (name, "s") for name in samples
     }

@@ -9,11 +9,15 @@ from lifelines import CoxPHFitter
 from lifelines.utils import concordance_index
 
 from genewinnow import Cohort, GenewinnowError, discover
+from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.model.signature import Signature
 from genewinnow.report.checklists import checklists
 from genewinnow.stats.outcome import Outcome
 from genewinnow.stats.sample_size import reach
+from genewinnow.validation.evidence.predictions import Evidence
 from genewinnow.validation.questions.size import validation_size
 from genewinnow.validation.questions.subgroups import subgroups_table
+from genewinnow.validation.run import signs
 
 pytestmark = pytest.mark.xdist_group("questions")
 
@@ -90,6 +94,38 @@ def test_the_planted_gene_has_the_highest_ratio_and_the_curve_ends_at_a_folds_si
     assert result.learning_curve["low"].iloc[-1] > 0.5
 
 
+def test_each_size_has_the_c_index_of_a_run_that_is_set_to_it(study, result):
+    evaluate = {"permutations": 0, "horizon": 1, "random_signatures": 19}
+    shared = {"progress": False, "cv": {"folds": 2}, "gp": {"grid": [32, 32]}, "evaluate": evaluate}
+    larger = discover(study, models={"compact_inputs": 20}, **shared)
+    assert result.sizes["genes"].tolist() == [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48]  # of 41 features
+    for size, run in ((8, result), (20, larger)):
+        found = larger.sizes.set_index("genes").loc[size]
+        assert found.tolist() == list(run.verdict["c_index"].values())
+    assert f"{found['c_index']:.3f} with 20 genes (in use)" in larger.verdict["gene_count"]["reason"]
+
+
+def test_the_gain_over_a_variant_is_the_difference_of_lifelines_c_indices():
+    patients = fixed_model(200, 0).assign(set="verify", label=np.nan)
+    noisy = patients[["sample"]].assign(variant="v", score=patients["score"] + np.sin(np.arange(200)))
+    ours = patients[["sample", "score"]].assign(model="compact")
+    evidence = Evidence(patients.drop(columns="score"), ours, ours, "compact", variants=noisy[::-1])
+    first, second = (
+        concordance_index(patients["time"], -own["score"], patients["event"]) for own in (ours, noisy)
+    )
+    assert evidence.gain_over("v").difference == pytest.approx(first - second)
+    assert evidence.gain_over("absent") is None
+
+
+def test_a_gene_has_a_sign_only_if_the_score_rises_or_falls_with_it():
+    model = Signature(
+        "m", ["[a] - 2 * [b] + 0.5 * ([u] - 0.2) * ([u] - 0.2) + [c] * [d] + 3 * [a] * [b] * [c]"]
+    )
+    values = np.random.default_rng(0).normal(size=(5, 50)).astype(np.float32)
+    found = signs(model, FeatureMatrix(values, pd.Index(list("abucd")), pd.RangeIndex(50)))
+    assert dict(found.to_numpy()) == {"a": 1, "b": -1, "u": 0, "c": 0, "d": 0}
+
+
 def test_a_validation_of_the_stated_size_has_the_stated_precision():
     size = int(validation_size(fixed_model(1000, 0), 0.68, 0.6)["patients"][0])
     trials = (fixed_model(size, seed) for seed in range(1, 151))
@@ -131,5 +167,6 @@ def test_with_no_signal_the_first_screen_claims_no_gene_and_no_trend():
     assert not found.verdict["signal"]
     assert "may be chance" in found.verdict["genes"]["reason"]
     assert "goes from" not in found.verdict["size"]["reason"]
+    assert found.sizes["genes"].tolist() == [1, 2, 3, 8]
     assert found.endpoint == "“cancer” in the column “status”"
     assert found.models["compact"].predict(noise.iloc[0]).equals(found.models["compact"].predict(noise[:1]))

@@ -15,6 +15,7 @@ class Question(NamedTuple):
     tables: tuple[str, ...]  # parts of the result; these and the figures lie in evaluate/
     figures: tuple[str, ...]
     is_asked: bool
+    is_up_front: bool = True  # whether its sentence is on the report's first screen
 
 
 def questions(settings: Settings) -> list[Question]:
@@ -22,6 +23,8 @@ def questions(settings: Settings) -> list[Question]:
     curve = ("learning_curve",) * settings.is_cv
     return [
         Question("genes", "Genes", ("gene_ratios",), ("gene_ratios",), True),
+        Question("gene_count", "How many genes?", ("sizes",), ("sizes",), True, is_up_front=False),
+        Question("prior", "Prior", (), (), bool(settings.prior.table)),
         Question("given", "Published signatures", ("published",), ("published",), bool(evaluate.given)),
         Question("subgroups", "Subgroups", ("subgroups",), ("subgroups",), bool(evaluate.subgroups)),
         Question(

@@ -14,7 +14,7 @@ from genewinnow.pipeline.resources import read_plan
 from genewinnow.pipeline.search import Passes
 
 # As in FoldFiles.
-FOLD_FILES = ("predictions.tsv", "curves.json", "chosen.tsv", "random_signatures.tsv", "by_size.tsv")
+FOLD_FILES = ("predictions.tsv", "curves.json", "chosen.tsv", "random_signatures.tsv", "variants.tsv")
 
 
 class Folds:

@@ -16,6 +16,7 @@ TEXT = (
     "sample",
     "feature",
     "model",
+    "variant",
     "formula",
     "note",
     "fold",

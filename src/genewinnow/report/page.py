@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from genewinnow.config.cohort import SOURCES, Source
-from genewinnow.config.questions import asked
 from genewinnow.config.search import COMBINED
 from genewinnow.export.measured import as_measured
 from genewinnow.formats.output import write_text
@@ -90,7 +89,7 @@ def _content(result: Result) -> dict[str, Any]:
         "genes": signature.genes(result, models),
         "winnowed": signature.winnowed(result),
         "input_remarks": signature.input_remarks(result.known_features, models),
-        "questions": asked(settings),
+        "questions": result.questions,
         "cite": Citations(),
         "published": published.side_by_side(result) if is_uppsala else [],
         "versions": provenance.versions(),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genewinnow.config.questions import asked
-from genewinnow.config.search import BENEFIT, CLINICAL, COMBINED
+from genewinnow.config.search import BENEFIT, CLINICAL, COMBINED, WITHOUT_GP
 from genewinnow.data.cohort import STUDIES
 from genewinnow.data.merging import dropped_columns
 from genewinnow.progress import log
@@ -23,7 +23,16 @@ from genewinnow.validation.evidence.studies import by_study
 from genewinnow.validation.learning_curve import learning_curve
 from genewinnow.validation.patients import with_outcomes
 from genewinnow.validation.qualifications import qualifications
-from genewinnow.validation.questions import enrichment, genes, given, size, subgroups, treatment
+from genewinnow.validation.questions import (
+    enrichment,
+    gene_count,
+    genes,
+    given,
+    prior,
+    size,
+    subgroups,
+    treatment,
+)
 from genewinnow.validation.result import Result
 from genewinnow.validation.run import FoldResult, random_c_indices, random_table
 from genewinnow.validation.scores import Scores
@@ -34,13 +43,14 @@ def judge(
     result: Result,
     data: Prepared,
     final: Scores,
+    variants: pd.DataFrame,
     folds: Sequence[FoldResult],
     permuted: Sequence[pd.DataFrame],
 ) -> None:
     """Adds the evidence to a result that has its settings, folds, models and baselines.
 
-    `final` has the scores by the final models and baselines, which `data` trained. `folds` come in the order
-    of their repeats, and `permuted` has the tables of `permute`.
+    `final` has the scores by the final models and baselines, which `data` trained, and `variants` those by
+    their variants. `folds` come in the order of their repeats, and `permuted` has the tables of `permute`.
     """
     settings, headline = result.settings, result.settings.models.headline
     fitted = final.predictions(settings.horizons)
@@ -48,16 +58,15 @@ def judge(
     result.predictions = fitted[fitted["model"].isin(result.models)].reset_index(drop=True)
     result.predictions.insert(1, "set", sets[fitted["model"].isin(result.models)].to_numpy())
     if settings.is_cv:
-        tested = _tested(result, folds)
+        tested, variants = _tested(result, folds), _in_folds(result, [fold.variants for fold in folds])
         is_benefit = (tested["model"] == BENEFIT) & settings.models.benefit
         result.out_of_fold, benefit = tested[~is_benefit].reset_index(drop=True), tested[is_benefit]
         random = np.nanmean([fold.random for fold in folds], axis=0)
         if settings.evaluate.learning_curve:
-            result.learning_curve = learning_curve(
-                [fold.by_size for fold in folds], result.folds, result.split
-            )
+            result.learning_curve = learning_curve(variants, result.split)
     else:  # the split is one fold, and its models are the final ones
-        result.out_of_fold = fitted[fitted["sample"].isin(result.folds.query("repeat == 0")["sample"])]
+        own = result.folds.query("repeat == 0")[["sample", "repeat", "fold"]]
+        result.out_of_fold, variants = fitted[fitted["sample"].isin(own["sample"])], own.merge(variants)
         count, benefit = settings.evaluate.random_signatures, None
         random = random_c_indices(data, result.evidence.once(), result.models[headline], count)
         if folds:
@@ -87,6 +96,7 @@ def judge(
         tests,
         sources=[fold.scores for fold in folds] if settings.is_cv else [final],
         benefit=benefit,
+        variants=variants,
     )
     for part, evidence in EVIDENCE.items():
         setattr(result, part, evidence(result, data))
@@ -108,12 +118,14 @@ def _permutation_tests(result: Result, permuted: Sequence[pd.DataFrame]) -> dict
 
 
 def _tested(result: Result, folds: Sequence[FoldResult]) -> pd.DataFrame:
+    return _in_folds(result, [fold.scores.predictions(result.settings.horizons) for fold in folds])
+
+
+def _in_folds(result: Result, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The folds' tables of their test patients as one, with each row's repeat and fold."""
     repeats = result.settings.sampling.searched_repeats
     parts = [
-        fold.scores.predictions(result.settings.horizons).assign(
-            repeat=repeats[place * len(repeats) // len(folds)]
-        )
-        for place, fold in enumerate(folds)
+        own.assign(repeat=repeats[place * len(repeats) // len(tables)]) for place, own in enumerate(tables)
     ]
     return result.folds[["sample", "repeat", "fold"]].merge(pd.concat(parts), on=["sample", "repeat"])
 
@@ -127,7 +139,8 @@ def _verdict(result: Result, data: Prepared) -> dict[str, Any]:
     log.info("%s %s", verdict["reason"], verdict["baselines_reason"])
     for warning in verdict["warnings"]:
         log.warning("%s", warning)
-    return verdict | {"simulated": result.settings.simulated}
+    of_gp = result.evidence.gain_over(WITHOUT_GP)
+    return verdict | {"gp": of_gp and of_gp._asdict(), "simulated": result.settings.simulated}
 
 
 def _patients(result: Result, data: Prepared) -> pd.DataFrame:
@@ -201,6 +214,8 @@ EVIDENCE: dict[str, Callable[[Result, Prepared], Any]] = {
 }
 ANSWERS = {
     "genes": genes.answer,
+    "gene_count": gene_count.answer,
+    "prior": prior.answer,
     "given": given.answer,
     "subgroups": subgroups.answer,
     "treatment": treatment.answer,

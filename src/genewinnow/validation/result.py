@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from genewinnow.config.questions import Question, asked
 from genewinnow.config.settings import Settings, read_settings
 from genewinnow.data.clinical.table import whole_numbers
 from genewinnow.data.cohort import Cohort, StoredCohort
@@ -53,6 +54,8 @@ class Result(Stored):
         As `evaluate/verdict.json`: `signal`, `added_value`, `beats_baselines`, their reasons and `warnings`.
     metrics, comparisons, out_of_fold, predictions, cox, calibration, stability, permutations : DataFrame
         As the files of those names in `evaluate/`.
+    sizes : DataFrame
+        The compact model's C-index by the most genes that it may have: `genes`, `c_index`, `low`, `high`.
     models : dict of Signature
         The final models, by name.
     external : dict
@@ -78,6 +81,7 @@ class Result(Stored):
     enrichment = Part("evaluate/enrichment.tsv", "The gene sets that go with the outcome")
     score_sets = Part("evaluate/score_sets.tsv", "The gene sets that the score follows")
     gene_ratios = Part("evaluate/gene_ratios.tsv", "Each input's own hazard ratio or odds ratio, per SD")
+    sizes = Part("evaluate/sizes.tsv", "The compact model's C-index by the most genes that it may have")
     learning_curve = Part("evaluate/learning_curve.tsv", "The C-index by the number of training patients")
     validation_size = Part("evaluate/validation_size.tsv", "The size that a validation cohort would need")
     studies = Part("evaluate/cohorts.tsv", "Each study's C-index, and the pooled one")
@@ -189,6 +193,11 @@ class Result(Stored):
         added = [verdict["added_value"]["reason"]] if verdict.get("added_value") else []
         answers = [verdict[name]["reason"] for name in verdict.get("questions", ())]
         return [verdict["reason"], *added, verdict["baselines_reason"], *answers, *verdict["warnings"]]
+
+    @property
+    def questions(self) -> list[Question]:
+        """Those that it answers."""
+        return [question for question in asked(self.settings) if question.name in self.verdict]
 
     @property
     def ordered_models(self) -> dict[str, Signature]:

@@ -16,9 +16,10 @@ from genewinnow.training.prepared import Fold, Prepared
 from genewinnow.training.setup import Setup
 from genewinnow.training.train import Trained, train
 from genewinnow.validation.baselines import baseline_scores, random_signature_scores
-from genewinnow.validation.learning_curve import scores_by_size
+from genewinnow.validation.learning_curve import models_by_patients
 from genewinnow.validation.patients import concordance
 from genewinnow.validation.scores import ScoreFiles, Scores
+from genewinnow.validation.variants import variant_scores
 
 
 class FoldFiles(NamedTuple):
@@ -26,7 +27,7 @@ class FoldFiles(NamedTuple):
     curves: Path
     chosen: Path
     random: Path
-    by_size: Path
+    variants: Path
 
 
 @dataclass(frozen=True)
@@ -34,27 +35,26 @@ class FoldResult:
     scores: Scores  # of the test patients
     chosen: pd.DataFrame  # by (a model, or `kept` for the last pass), feature, and the compact model's sign
     random: np.ndarray  # the C-index of each random signature
-    by_size: pd.DataFrame  # for the learning curve
+    variants: pd.DataFrame  # from `variant_scores`
 
     def save(self, files: FoldFiles) -> None:
         self.scores.save(ScoreFiles(*files[:2]))
         write_tsv(self.chosen, files.chosen)
         write_tsv(random_table(self.random), files.random)
-        write_tsv(self.by_size, files.by_size)
+        write_tsv(self.variants, files.variants)
 
     @classmethod
     def open(cls, files: FoldFiles) -> Self:
         random = read_tsv(files.random)["c_index"].to_numpy()
-        return cls(
-            Scores.open(ScoreFiles(*files[:2])), read_tsv(files.chosen), random, read_tsv(files.by_size)
-        )
+        variants = read_tsv(files.variants, ("sample", "variant"))
+        return cls(Scores.open(ScoreFiles(*files[:2])), read_tsv(files.chosen), random, variants)
 
 
 def run_fold(setup: Setup, fold: Fold, randoms: int) -> FoldResult:
     rules, tested = setup.method.models, fold.patients.query("set == 'test'")
     with quiet():  # the final models' training gives the same warnings
         trained = train(setup, fold)
-        by_size = scores_by_size(trained.data, tested["sample"], setup.method, setup.backend)
+        variants = variant_scores(trained, models_by_patients(trained.data, setup.method, setup.backend))
     data = trained.data
     # There is nothing to combine where the one study with clinical columns is left out.
     models = {
@@ -62,7 +62,7 @@ def run_fold(setup: Setup, fold: Fold, randoms: int) -> FoldResult:
     }
     scores = Scores.by(data, models).joined(baseline_scores(data, rules.fixed_inputs)[0])
     random = random_c_indices(data, tested, trained.models[rules.headline], randoms)
-    return FoldResult(scores.only(tested["sample"]), _chosen(trained, rules.headline), random, by_size)
+    return FoldResult(scores.only(tested["sample"]), _chosen(trained, rules.headline), random, variants)
 
 
 def random_c_indices(data: Prepared, tested: pd.DataFrame, model: Signature, count: int) -> np.ndarray:
@@ -77,11 +77,12 @@ def random_table(c_indices: np.ndarray) -> pd.DataFrame:
 
 
 def signs(model: Signature, training: FeatureMatrix) -> pd.DataFrame:
-    """1 if more of a feature raises an average patient's score, -1 if it lowers it, and else 0."""
+    """1 if more of a feature raises an average patient's score, -1 if it lowers it, and 0 for a U-shape."""
     inputs = pd.Index(model.inputs)
     raised = np.diag(training.select(inputs).values.std(axis=1))
-    up, down = (model.score(FeatureMatrix(step, inputs, inputs)) for step in (raised, -raised))
-    return pd.DataFrame({"feature": inputs, "sign": np.sign(up - down).astype(int)})
+    down, level, up = (model.score(FeatureMatrix(step * raised, inputs, inputs)) for step in (-1, 0, 1))
+    rises, falls = (down <= level) & (level <= up), (down >= level) & (level >= up)
+    return pd.DataFrame({"feature": inputs, "sign": rises.astype(int) - falls})
 
 
 def _chosen(trained: Trained, headline: str) -> pd.DataFrame:

@@ -7,7 +7,6 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from genewinnow.config.questions import asked
 from genewinnow.config.search import COMBINED
 from genewinnow.report.figures import horizons, resampling
 from genewinnow.report.figures.comparison import baselines_figure
@@ -18,14 +17,24 @@ from genewinnow.report.figures.flow import flow_figure
 from genewinnow.report.figures.forest import regression_figure, studies_figure
 from genewinnow.report.figures.formula import model_figure
 from genewinnow.report.figures.nomogram import nomogram_figure
-from genewinnow.report.figures.questions import enrichment, genes, given, size, subgroups, treatment
+from genewinnow.report.figures.questions import (
+    enrichment,
+    gene_count,
+    genes,
+    given,
+    size,
+    subgroups,
+    treatment,
+)
 from genewinnow.report.figures.ranking import ranked_figure
 from genewinnow.report.figures.usage import usage_figure
 from genewinnow.validation.evidence.curves import outcome_table
 from genewinnow.validation.patients import by_repeat
 from genewinnow.validation.result import Result
 
-OF_QUESTIONS = ChainMap(*(own.FIGURES for own in (enrichment, genes, given, size, subgroups, treatment)))
+OF_QUESTIONS = ChainMap(
+    *(own.FIGURES for own in (enrichment, gene_count, genes, given, size, subgroups, treatment))
+)
 SPLIT_TITLES = {
     "held_out": "all held-out patients",
     "verify": "the verification set (held out)",
@@ -91,7 +100,7 @@ def _of_the_evidence(result: Result) -> Iterator[tuple[str, Drawing]]:
 
 
 def _of_the_questions(result: Result) -> Iterator[tuple[str, Drawing]]:
-    for question in asked(result.settings):
+    for question in result.questions:
         for name in question.figures:
             yield name, Drawing(f"evaluate/{name}", partial(OF_QUESTIONS[name], result))
 

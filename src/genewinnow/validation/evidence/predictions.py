@@ -5,10 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from genewinnow.stats.intervals import Estimate
-from genewinnow.validation.evidence.comparison import compare_with_baselines, compare_with_random
+from genewinnow.validation.evidence.comparison import (
+    Difference,
+    compare_with_baselines,
+    compare_with_random,
+    paired_difference,
+)
 from genewinnow.validation.evidence.metrics import assess
 from genewinnow.validation.patients import by_repeat, concordance, members, with_outcomes
 from genewinnow.validation.scores import Scores, with_curves
@@ -28,6 +34,7 @@ class Evidence:
     permuted: Mapping[str, Finding] = field(default_factory=dict)  # a cross-validation's tests
     sources: Sequence[Scores] = ()  # of `unseen`; the integrated Brier score needs their curves
     benefit: pd.DataFrame | None = None  # as `unseen`, of the model `benefit`. It is no score of risk
+    variants: pd.DataFrame = field(default_factory=pd.DataFrame)  # `variant_scores`, by repeat and fold
 
     def patients(self, model: str, name: str = "held_out") -> pd.DataFrame:
         """A model's predictions of a set of patients, with their outcomes."""
@@ -37,6 +44,23 @@ class Evidence:
     def once(self, model: str | None = None) -> pd.DataFrame:
         """The unseen patients of the first repeat, with a model's predictions: by default the headline's."""
         return by_repeat(self.patients(model or self.headline))[0]
+
+    def variant(self, name: str) -> np.ndarray:
+        """Its scores of the headline model's `patients`."""
+        keys = self._tested.filter(["sample", "repeat"])
+        return keys.merge(self.variants[self.variants["variant"] == name], "left")["score"].to_numpy()
+
+    def gain_over(self, name: str) -> Difference | None:
+        """The headline model's C-index less a variant's, if there is one."""
+        if not (self.variants["variant"] == name).any():
+            return None
+        return paired_difference(
+            concordance(self._tested), self._tested["score"].to_numpy(), self.variant(name)
+        )
+
+    @cached_property
+    def _tested(self) -> pd.DataFrame:
+        return self.patients(self.headline)
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
