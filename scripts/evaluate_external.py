@@ -25,7 +25,7 @@ def evaluate_external(
     recalibrated: Path,
 ) -> None:
     result, inner = run.result, {name: own.to_numpy() for name, own in inner_scores.items()}
-    trained = Trained(final.data_with(preparer), result.ordered_models, inner, [])
+    trained = Trained(final.data_with(preparer), result.ordered_models, inner, [], {})
     with about_external(external), scratch_beside(folder) as scratch:
         found = validate(
             external,

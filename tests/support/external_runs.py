@@ -74,7 +74,7 @@ def evaluate(run, cohort, formula, scale="auto", study=None, **formulas):
     }
     for name, model in models.items():
         model.save(run.folder / f"model/{name}.json")
-    trained = Trained(run.data, models, {"compact": np.zeros(len(run.data.outcome))}, [])
+    trained = Trained(run.data, models, {"compact": np.zeros(len(run.data.outcome))}, [], {})
     with (
         about_external("other"),
         mock.patch("genewinnow.validation.evidence.metrics.compare_groups", dict_of),
