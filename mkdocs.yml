@@ -24,12 +24,11 @@ plugins:
 
 nav:
   - README.md
-  - A first run: [docs/install.md, docs/tutorial.md]
-  - Your data: [docs/input.md, docs/matrices.md, docs/genes.md, docs/cohorts.md, docs/quality.md]
-  - The results: [docs/report.md, docs/questions.md, docs/gene_lists.md, docs/treatment.md, docs/results.md]
-  - Your model: [docs/predict.md, docs/external.md]
-  - Clusters and GPUs: [docs/clusters.md, docs/gpu.md]
-  - The papers: [docs/paper.md, docs/split.md, docs/lgp.md, docs/eddie.md, docs/tiles.md]
-  - Methods: [docs/chips.md, docs/winnowing.md, docs/evaluation.md, docs/evidence.md, docs/metrics.md, docs/association.md]
-  - Reference: [config/README.md, docs/python.md, docs/performance.md, CHANGELOG.md]
+  - Tasks: [docs/find.md, docs/defend.md, docs/share.md, docs/notebook.md]
+  - Setting up: [docs/install.md, config/README.md, docs/clusters.md, docs/gpu.md, CHANGELOG.md]
+  - Data: [docs/input.md, docs/matrices.md, docs/chips.md, docs/genes.md, docs/cohorts.md, docs/quality.md]
+  - Methods: [docs/winnowing.md, docs/evaluation.md, docs/metrics.md, docs/evidence.md, docs/performance.md]
+  - Questions: [docs/questions.md, docs/gene_lists.md, docs/treatment.md, docs/external.md, docs/association.md]
+  - Outputs: [docs/results.md, docs/predict.md, docs/python.md]
+  - Papers: [docs/paper.md, docs/split.md, docs/lgp.md, docs/eddie.md, docs/tiles.md]
   - Contributing: [docs/architecture.md, docs/development.md]

@@ -1,4 +1,4 @@
-"""Who benefits from a treatment, on simulated randomised trials. See docs/treatment.md.
+"""Who benefits from a treatment, on simulated randomised trials. See docs/evidence.md.
 
 genes       how many of the three predictive genes the model `benefit` finds, and how many others
 alarms      false alarms of its verdict, where the treatment has one effect in all

@@ -1,6 +1,6 @@
-"""Writes the tutorial's three simulated studies, and new patients: python docs/simulate_studies.py FOLDER
+"""Writes the manual's simulated studies, and what goes with them: python docs/simulate_studies.py FOLDER
 
-The hazard rises with age and with a hidden trait that GENE1 to GENE6 follow. The other genes are noise.
+The hazard rises with age and with a hidden trait that GENE1 to GENE6 follow. All else is noise.
 """
 
 import sys
@@ -25,7 +25,8 @@ def study(name: str, size: int, random: np.random.Generator) -> tuple[pd.DataFra
     death = random.exponential(4 * np.exp(-0.9 * trait - 0.03 * (age - 60)))
     last_contact = random.uniform(3, 12, size)
     outcomes = {"time": np.minimum(death, last_contact).round(3), "event": (death <= last_contact) * 1}
-    return pd.DataFrame(values.round(3), GENES, ids), pd.DataFrame(outcomes | {"age": age}, ids)
+    clinical = outcomes | {"age": age, "stage": np.resize(["I", "II", "III"], size)}
+    return pd.DataFrame(values.round(3), GENES, ids), pd.DataFrame(clinical, ids)
 
 
 if __name__ == "__main__":
@@ -37,3 +38,7 @@ if __name__ == "__main__":
         patients.iloc[:size].to_csv(folder / f"{name}.csv")
         if name == "a":
             values.iloc[:, size:].to_csv(folder / "new_patients.tsv", sep="\t")
+            patients.iloc[size:][["age", "stage"]].to_csv(folder / "new_patients.csv")
+    sets = {"PLANTED": GENES[:PLANTED], "NOISE": GENES[-20:]}
+    lines = ["\t".join([name, "simulated", *genes]) + "\n" for name, genes in sets.items()]
+    (folder / "sets.gmt").write_text("".join(lines))
