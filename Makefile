@@ -18,6 +18,7 @@ setup: .venv/.package
 
 .venv/.package: .venv/.requirements $(KERNELS)
 	$(BIN)/python -m pip install --quiet --no-build-isolation --no-deps --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 demo: setup

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -112,3 +115,22 @@ def test_samples_named_like_the_inputs_are_not_taken_for_them(score):
     assert "--samples-in" in score(TABLE, wholly, fails=True)[1]
     own, found = score(TABLE, wholly.T, "--samples-in", "rows")
     assert found["score"].tolist() == own["score"].tolist()
+
+
+def test_scoring_a_matrix_imports_no_slow_library(score, tmp_path):
+    score(TABLE, TABLE[["s25"]], "--at", 5, curve=CURVE)
+    command = [
+        sys.executable,
+        "-Ximporttime",
+        "-m",
+        "genewinnow",
+        "predict",
+        "mine.json",
+        "new.csv",
+        "--at=5",
+    ]
+    lines = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in lines.splitlines()}
+    assert {"pandas", "genewinnow.model.scoring"} <= imported
+    slow = {"scipy", "sklearn", "matplotlib", "requests", "ftfy", "GEOparse", "tqdm", "yaml", "h5py"}
+    assert imported.isdisjoint({*slow, "genewinnow.data.cohort"})

@@ -7,7 +7,6 @@ from genewinnow.formats.gene_ids import ENTREZ, NO_NAME
 from genewinnow.formats.names import unversioned
 
 SEVERAL_GENES = re.compile(r"\s*///\s*|\.{5}")  # R writes A /// B as A.....B
-PARTS = re.compile(rf"\||{SEVERAL_GENES.pattern}")
 NO_LETTER = re.compile(r"\W")
 GENE_ID = re.compile(rf"ENS[A-Z]*G\d{{11}}|{ENTREZ}\d+")
 TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d{11}|[NX][MR]_\d+|uc\d{3}[a-z]{3}\.\d", re.IGNORECASE)
@@ -25,9 +24,12 @@ def gene_key(name: str) -> str:
 
 def keys_in(text: str) -> list[str]:
     """The keys of the text, and of all that `symbols_and_ids` may find in it."""
-    parts = [text] if text.isalnum() else [text, *PARTS.split(text)]
-    keys = list(map(gene_key, parts))
-    return keys + [gene_key(ENTREZ + key) for key in keys if key.isdecimal()]
+    if text.isalnum() and text[0].isalpha() and text[0] not in "Xx" and text.isascii():  # most symbols
+        return [text.upper()]
+    if "|" in text or "///" in text or "....." in text:
+        parts = (part for gene in SEVERAL_GENES.split(text) for part in gene.split("|"))
+        return [gene_key(text), *(key for part in parts for key in keys_in(part))]
+    return [key, gene_key(ENTREZ + key)] if (key := gene_key(text)).isdecimal() else [key]
 
 
 @lru_cache(maxsize=1 << 18)

@@ -28,7 +28,7 @@ MOMENTS, RANGES = ["mean", "sd"], ["low", "high", "missing"]
 class Stored(BaseModel):
     """A model file's part. Formats 1 and 2 have only the means and sds."""
 
-    model_config = ConfigDict(allow_inf_nan=False)
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
     mean: dict[str, float]
     sd: dict[str, float]

@@ -148,9 +148,9 @@ def as_matrix(sheet: Sheet, path: Path, hints: Hints) -> Matrix:
         )
     values = _taken(values, rows, columns)
     notes += _note_infinities(values)
-    values, names = _merged(values, [features[at] for at in rows], notes)
+    values, names = _merged(values, [features[at] for at in rows.tolist()], notes)
     known: dict[str, set[str]] = {}
-    for at in rows:
+    for at in rows.tolist():
         if others[at]:
             known.setdefault(features[at], set()).add(others[at])
     for note in notes:
@@ -290,11 +290,11 @@ def _named(
 
 def _merged(values: np.ndarray, names: list[str], notes: list[str]) -> tuple[np.ndarray, list[str]]:
     """The highest value depends on neither the rows' order, their scale nor another sample."""
+    if len(set(names)) == len(names):
+        return values, names
     rows: dict[str, list[int]] = {}
     for at, name in enumerate(names):
         rows.setdefault(name, []).append(at)
-    if len(rows) == len(names):
-        return values, names
     merged = values[[own[0] for own in rows.values()]]
     for at, own in enumerate(rows.values()):
         if len(own) > 1:  # an empty copy, as of a pseudoautosomal gene, hides no negative value

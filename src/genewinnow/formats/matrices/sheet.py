@@ -19,6 +19,7 @@ from genewinnow.formats.tables.reader import listed
 
 MAX_VALUES = 2_000_000_000  # a million probes on two thousand patients
 BLOCK_CELLS, FIRST_ROWS = 50_000, 12
+LETTER = re.compile(r"[^\W\deE]")  # that no number has
 CODES = re.compile(r"(?i)([a-z]+[ _.])*(site|cent(er|re)|batch|plate|stage|grade)")
 NAMES_HEADING = re.compile(r"gene|probe|symbol|sample|patient|(\b|_)(id|name)(\b|_)", re.IGNORECASE)
 
@@ -69,7 +70,7 @@ def read_sheet(grid: Grid) -> Sheet:
 
 
 def is_word(cell: str) -> bool:
-    return bool(re.search(r"[^\W\deE]", cell)) and not re.fullmatch(r"[-+−]?inf(inity)?", cell.lower())
+    return bool(LETTER.search(cell)) and not re.fullmatch(r"[-+−]?inf(inity)?", cell.lower())
 
 
 def _known(cells: Iterable[str]) -> list[str]:
@@ -78,8 +79,8 @@ def _known(cells: Iterable[str]) -> list[str]:
 
 def _is_words(cells: Iterable[str], share: float = 0.75) -> bool:
     """Gene symbols, say, a few of which a spreadsheet may have turned into numbers."""
-    known = _known(cells)
-    return sum(map(is_word, known)) > share * len(known)
+    words = sum(map(is_word, _known(filter(LETTER.search, cells := list(cells)))))
+    return words > 0 and words > share * len(_known(cells))
 
 
 def _names_first(grid: Grid) -> Grid:
@@ -158,7 +159,8 @@ def _blocks(grid: Grid) -> Iterator[list[Row]]:
                 f"{grid.source}, line {row.line}: {len(row.cells)} cells, but the matrix has {named} "
                 "columns. If the file was cut off, copy it again; write NA for a missing value."
             )
-        row.cells.extend([""] * (width - len(row.cells)))
+        if len(row.cells) < width:
+            row.cells.extend([""] * (width - len(row.cells)))
         block.append(row)
         if len(block) * width >= BLOCK_CELLS and len(block) >= fewest:
             yield block

@@ -80,6 +80,8 @@ def tidy(cell: str) -> str:
 
 
 def _is_blank(cells: list[str]) -> bool:
+    if cells and cells[0][:1].isalnum():  # nearly every row
+        return False
     return all(not cell.strip(" \t\n\xa0\x1a") or RULED_LINE.fullmatch(cell) for cell in cells)
 
 
@@ -133,8 +135,9 @@ def _is_data(rows: list[Row], at: int) -> bool:
 
 
 def _fitted(rows: Iterator[Row], names: list[str], source: str) -> Iterator[Row]:
-    for line, cells in rows:
-        is_comment = cells[0].startswith("# ") or (cells[0].startswith("#") and len(cells) < len(names))
+    for row in rows:
+        line, cells = row
+        is_comment = cells[0][:1] == "#" and (cells[0][1:2] == " " or len(cells) < len(names))
         if is_comment or cells == names:  # joined files repeat their header
             continue
         if len(cells) > len(names):
@@ -143,8 +146,8 @@ def _fitted(rows: Iterator[Row], names: list[str], source: str) -> Iterator[Row]
                     f"{source}, line {line}: {len(cells)} cells, but the table has {len(names)} columns. "
                     "Put quotation marks around a cell that holds the separator, or name every column."
                 )
-            cells = cells[: len(names)]
-        yield Row(line, cells)
+            row = Row(line, cells[: len(names)])
+        yield row
 
 
 def _without_totals(rows: Iterator[Row], source: str) -> Iterator[Row]:
