@@ -22,7 +22,7 @@ setup: .venv/.package
 	touch $@
 
 demo: setup
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/genewinnow run --cores $(CORES)
 
 docs: setup
 	rm -rf build/manual && mkdir -p build/manual

@@ -18,6 +18,7 @@ rule write_report:
     output:
         page=shown(OUT / "report.html", "page", "Evidence"),
         workbook=shown(OUT / "tables.xlsx", "tables", "Evidence"),
+        summary=OUT / "summary.txt",
         record=OUT / "settings.yaml",
     log:
         LOGS / "report.log",

@@ -9,6 +9,7 @@ PACKAGE = Path(__file__).parent
 ROOT = PACKAGE / "_bundled" if (PACKAGE / "_bundled").is_dir() else PACKAGE.parents[1]
 KERNELS = ROOT / "kernels"
 SNAKEFILE = ROOT / "workflow" / "Snakefile"
+SUMMARY = "summary.txt"  # in the results folder
 
 
 @cache

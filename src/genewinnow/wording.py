@@ -19,6 +19,12 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"
+
+
 def as_label(phrase: str) -> str:
     """A name made for the middle of a sentence, for a table or an axis."""
     phrase = phrase.removeprefix("the ")

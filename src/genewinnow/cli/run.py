@@ -7,27 +7,33 @@ from collections.abc import Sequence
 from genewinnow.paths import SNAKEFILE
 
 PROFILES = SNAKEFILE.parent / "profiles"
+DISPLAY = "genewinnow.cli.display"
 HELP = """usage: genewinnow run [TARGET ...] --cores N [--configfile FILE] [--profile NAME] [...]
 
-Runs the workflow in this folder. Every argument is Snakemake's: see `genewinnow run --snakemake-help`.
+Runs the workflow in this folder, and ends with the verdict, the formula and the report's path.
+The arguments are Snakemake's: see `genewinnow run --snakemake-help`.
 
   TARGET             all (the default), qc, split, winnow, evaluate, la, lgp, eddie, tiles, fujiyama, studies
   --cores N          how many cores to use, or `all`
   --configfile FILE  by default config/config.yaml in this folder, and without one the offline demo
   --profile NAME     {profiles}, or a profile of your own
-  --dry-run          list the jobs and stop"""
+  --dry-run          list the jobs and stop
+  --verbose          show Snakemake's own output, which .snakemake/log/ always has; twice, its debugging"""
 
 
 def main(arguments: Sequence[str]) -> int:
     if {"-h", "--help"} & set(arguments):
         print(HELP.format(profiles=", ".join(bundled_profiles())))
     else:
-        command = snakemake_command(["--help"] if "--snakemake-help" in arguments else arguments)
+        words = ["--help"] if "--snakemake-help" in arguments else [*arguments]
+        if is_verbose := "--verbose" in words:
+            words.remove("--verbose")
+        command = snakemake_command(words, "snakemake" if is_verbose else DISPLAY)
         os.execv(command[0], command)  # Snakemake takes this process over, so signals reach it directly
     return 0
 
 
-def snakemake_command(arguments: Sequence[str]) -> list[str]:
+def snakemake_command(arguments: Sequence[str], program: str = "snakemake") -> list[str]:
     """This interpreter runs it, so the environment need not be activated."""
     words: list[str] = []
     for word in arguments:
@@ -35,7 +41,7 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
         if words[-2:-1] == ["--profile"]:
             words[-1] = _find_profile(words[-1])
     # -P keeps a user's own random.py or snakemake.py from shadowing a library.
-    return [sys.executable, "-P", "-m", "snakemake", f"--snakefile={SNAKEFILE}", *words]
+    return [sys.executable, "-P", "-m", program, f"--snakefile={SNAKEFILE}", *words]
 
 
 def bundled_profiles() -> list[str]:

@@ -6,6 +6,11 @@ import signal
 import socket
 import sys
 
+KILLED = (
+    "genewinnow ERROR: a job was killed, perhaps for lack of memory. Run again with fewer --cores, or with "
+    "`--profile local`, which starts no more jobs than fit."
+)
+
 
 def hand_over(server: str, file: str) -> int | None:
     """The exit status, or None if the server did not take the file."""
@@ -21,7 +26,7 @@ def hand_over(server: str, file: str) -> int | None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the job gets it too, and tidies up
         if status := connection.recv(1):
             return status[0]
-    print("genewinnow ERROR: a job was killed, perhaps for lack of memory.", file=sys.stderr)
+    print(KILLED, file=sys.stderr)
     return 128 + signal.SIGKILL
 
 

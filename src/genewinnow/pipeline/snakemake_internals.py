@@ -5,11 +5,12 @@ tests/pipeline/test_snakemake_internals.py fails when a release of Snakemake cha
 
 import io
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 STATE = Path(".snakemake")
 
@@ -21,11 +22,25 @@ class PlannedJob(NamedTuple):
     is_local: bool  # whether it stays on a cluster's submit node
 
 
+class Rule(NamedTuple):
+    name: str
+    file: str  # without its folder
+    is_checkpoint: bool
+
+
 @dataclass(frozen=True)
 class Invocation:
     """How Snakemake was started. `workflow` is the Snakefile's object of that name."""
 
     workflow: Any
+    latest: ClassVar["Invocation"]  # for a logger plugin, which is told nothing of the workflow
+
+    def __post_init__(self) -> None:
+        Invocation.latest = self
+
+    @property
+    def outdir(self) -> str:
+        return str(self.workflow.config["outdir"])
 
     @property
     def is_main(self) -> bool:
@@ -56,6 +71,18 @@ class Invocation:
     def rules_to_run(self) -> dict[str, set[str]]:
         """With the resources that each names. Rules behind an unfinished checkpoint are not yet known."""
         return {job.name: set(job.rule.resources) for job in self.workflow.dag.needrun_jobs()}
+
+    def unfinished(self) -> dict[Rule, int]:
+        """The number of each rule's jobs that wait or run. Targets, which write nothing, are left out."""
+        counts = Counter(job.rule for job in self.workflow.dag.needrun_jobs() if job.output)
+        return {
+            Rule(rule.name, Path(rule.snakefile).name, rule.is_checkpoint): count
+            for rule, count in counts.items()
+        }
+
+    def outputs(self) -> set[str]:
+        """All that the targets need, whether it was written now or before."""
+        return {str(file) for job in self.workflow.dag.jobs for file in job.output}
 
 
 class Plan:

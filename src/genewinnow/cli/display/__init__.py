@@ -1,0 +1,1 @@
+"""What `genewinnow run` shows in place of Snakemake's output."""

@@ -1,0 +1,144 @@
+"""Snakemake, with its arguments, under our display. `genewinnow run` becomes this process."""
+
+import io
+import logging
+import os
+import select
+import signal
+import sys
+import threading
+import traceback
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from snakemake import cli
+from snakemake.logging import logger
+
+from genewinnow.cli.display import plugin
+from genewinnow.cli.display.follower import Follower
+from genewinnow.cli.display.messages import short
+from genewinnow.cli.display.screen import Block, Lines, is_terminal, write
+from genewinnow.paths import SUMMARY
+from genewinnow.pipeline.snakemake_internals import Invocation
+
+# Options that run no job, or that ask for other output. With any of them, Snakemake speaks for itself.
+SNAKEMAKES_OWN = (
+    "dryrun touch unlock lint list_* *summary *dag *graph report reporter print_compilation archive "
+    "containerize generate_unit_tests delete_* cleanup_* *_cleanup_images conda_cleanup_envs "
+    "conda_create_envs_only *_notebook immediate_submit verbose quiet logger debug"
+)
+SECONDS_A_FRAME = 0.5
+PIPE_BYTES = 65536
+END = "\0the run is over\0"  # the pipe itself does not end, as the jobs' server holds it open
+INTERRUPTED = 128 + signal.SIGINT
+
+
+def main() -> int:
+    parser, options = _parsed()
+    given = [name for name, value in vars(options).items() if value != parser.get_default(name)]
+    if any(fnmatch(name, pattern) for name in given for pattern in SNAKEMAKES_OWN.split()):
+        return cli.main()
+
+    terminal = os.fdopen(os.dup(2), "w", encoding=sys.stderr.encoding, errors="replace")
+    screen = Block(terminal, not options.nocolor) if is_terminal(terminal) else Lines(terminal)
+    follower = Follower(screen, Path(options.directory or "").resolve())
+    plugin.register(follower.take_event)
+    options.logger = [plugin.NAME]
+    with _listening(follower):
+        succeeded = _run(parser, options, follower)
+
+    summary = _ending(follower) if succeeded else ""
+    follower.close(succeeded, summary)
+    if succeeded:
+        write(summary, sys.stdout)
+        return 0
+    if follower.is_stopping:
+        screen.say("Interrupted. The same command carries on from here.")
+        return INTERRUPTED
+    for cause in follower.failures.causes(plugin.LogHandler.full_log):
+        screen.say(str(cause))
+    return 1
+
+
+def _parsed() -> tuple[ArgumentParser, Namespace]:
+    """Without Snakemake's remark on the profiles, or its page of usage before an error."""
+    try:
+        with redirect_stderr(said := io.StringIO()):
+            return cli.parse_args(None)
+    except SystemExit as end:
+        if not end.code:
+            raise
+        problem = said.getvalue().rpartition(": error: ")[2]
+    except Exception as error:
+        problem = str(error)
+    raise SystemExit(f"genewinnow ERROR: {problem.strip().rstrip('.')}. See `genewinnow run --help`.")
+
+
+def _run(parser: ArgumentParser, options: Namespace, follower: Follower) -> bool:
+    def interrupt(*_: Any) -> None:
+        follower.is_stopping = True
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        return bool(cli.args_to_api(options, parser))
+    except (SystemExit, KeyboardInterrupt):
+        return False
+    except Exception:
+        follower.failures.note_snakemakes(traceback.format_exc())
+        return False
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def _listening(follower: Follower) -> Iterator[None]:
+    """Meanwhile, the standard error stream of Snakemake and its jobs goes to `follower` and to the log."""
+    (source, sink), before = os.pipe(), os.dup(2)
+
+    def listen() -> None:
+        text = ""
+        while END not in text:
+            is_ready = select.select([source], [], [], SECONDS_A_FRAME)[0]
+            text = os.read(source, PIPE_BYTES).decode(errors="replace") if is_ready else ""
+            try:
+                if said := text.replace(END, "").strip("\n"):
+                    follower.take_text(said)
+                    logger.info(said)
+                follower.show()
+            except Exception:  # the jobs would wait for ever on a pipe that nobody reads
+                logger.info(traceback.format_exc())
+
+    logging.raiseExceptions = False  # on a full disk, each complaint would cause the next
+    os.dup2(sink, 2)
+    (listener := threading.Thread(target=listen, daemon=True)).start()
+    try:
+        yield
+    finally:
+        sys.stderr.flush()
+        os.dup2(before, 2)
+        os.write(sink, END.encode())
+        listener.join()
+
+
+def _ending(follower: Follower) -> str:
+    """What the run found, if it led to the report, and where its results are."""
+    run = Invocation.latest
+    outdir = follower.folder / run.outdir
+    files = [follower.folder / file for file in run.outputs() if file.endswith((".html", SUMMARY))]
+    files = sorted(filter(Path.exists, files))
+    parts = ["Nothing to do: the results are up to date."] * (not follower.timetable.rules)
+    if outdir / SUMMARY in files:
+        parts.append((outdir / SUMMARY).read_text(encoding="utf-8", errors="replace").strip())
+    pages = [f"Report: {short(file)}" for file in files if file.suffix == ".html"]
+    parts.append("\n".join(pages) or f"Results: {short(outdir)}")
+    return "\n" * bool(follower.timetable.rules) + "\n\n".join(parts)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
