@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 import select
 import signal
 import sys
@@ -68,11 +69,14 @@ def _parsed() -> tuple[ArgumentParser, Namespace]:
     """Without Snakemake's remark on the profiles, or its page of usage before an error."""
     try:
         with redirect_stderr(said := io.StringIO()):
-            return cli.parse_args(None)
+            parser, options = cli.parse_args(None)
+        if not (missing := [file for file in options.configfile or () if not Path(file).is_file()]):
+            return parser, options
+        problem = f"There is no config file {missing[0]}"
     except SystemExit as end:
         if not end.code:
             raise
-        problem = said.getvalue().rpartition(": error: ")[2]
+        problem = re.split(r"(?im)(?:^|: )error: ", said.getvalue())[-1]
     except Exception as error:
         problem = str(error)
     raise SystemExit(f"genewinnow ERROR: {problem.strip().rstrip('.')}. See `genewinnow run --help`.")

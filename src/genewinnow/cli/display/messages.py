@@ -14,10 +14,13 @@ BEGINNING = re.compile(
 )
 METER = re.compile(r"\r([^\r\n|]+): +\d+%\|[^|]*\| (\d+)/(\d+) \[[\d:]+<([\d:]+),[^\r\n\]]*\]")  # tqdm's
 TRACEBACK = "Traceback (most recent call last):"
-LOCKED = (
-    "Another run is using this folder. Wait for it to end; or, if none is running, on any machine, "
-    "remove its lock with `genewinnow run --unlock`."
-)
+# Snakemake's errors that a user is likely to meet, with our remedies.
+REWORDED = {
+    r"^LockException": "Another run is using this folder. Wait for it to end; or, if none is running on any "
+    "machine, remove its lock with `genewinnow run --unlock`.",
+    r"No rule to produce (.*) \(if you use": r"There is no target \1. `genewinnow run --help` lists them.",
+    r"Config file is not valid": "The config is not valid YAML. `genewinnow check FILE` says where.",
+}
 # What Snakemake says of every failed job.
 NO_NEWS = re.compile(
     r"CalledProcessError|Exiting because a job|At least one job did not|For further error details see"
@@ -63,8 +66,11 @@ class Failures:
     last_words: str = ""  # the last line of any other program
 
     def note_snakemakes(self, text: str) -> None:
-        if text.startswith("LockException"):
-            self.ours.append(Message("ERROR", None, LOCKED))
+        known = [
+            found.expand(ours) for theirs, ours in REWORDED.items() if (found := re.search(theirs, text))
+        ]
+        if known:
+            self.ours.append(Message("ERROR", None, known[0]))
         elif not NO_NEWS.search(text):
             self.snakemakes.append(text)
 
