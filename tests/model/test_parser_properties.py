@@ -67,7 +67,7 @@ def test_any_row_of_parts_has_pythons_value_or_is_refused(parts):
     check(" ".join(parts))
 
 
-@pytest.mark.parametrize("depth", [50, 51, 199, 200, 5000])
+@pytest.mark.parametrize("depth", [50, 51, 300, 301, 5000, 50_000])
 @pytest.mark.parametrize(
     ("before", "after", "value"),
     [
@@ -80,7 +80,7 @@ def test_any_row_of_parts_has_pythons_value_or_is_refused(parts):
 )
 def test_deep_nesting_has_the_right_value_or_is_refused(before, after, value, depth):
     text = before * depth + "[a]" + after * depth
-    if depth > (199 if after == " + 1" else 50):
+    if depth > (300 if after == " + 1" else 50):
         with pytest.raises(GenewinnowError, match=r"more than \d+"):
             parse(text)
     else:

@@ -46,7 +46,8 @@ def by_r(file, table, years, read='read.csv(path, row.names = 1, check.names = F
 
 def by_xlsx(file, table, years):
     book = ironcalc.load_from_xlsx(str(file))
-    headings = [book.get_cell_value(0, 1, column) for column in range(1, 40)]
+    columns = range(1, len(table.columns) + 30)
+    headings = [book.get_cell_value(0, 1, column) for column in columns]
     for row, (sample, values) in enumerate(table.iterrows(), start=2):
         book.update_cell_with_text(0, row, 1, sample)
         for name, value in values.dropna().items():
@@ -57,7 +58,7 @@ def by_xlsx(file, table, years):
                 update(0, row, headings.index(name) + 1, value)
     book.evaluate()
     headings, *rows, empty = (
-        [book.get_cell_value(0, row, column) for column in range(1, 40)] for row in range(1, len(table) + 3)
+        [book.get_cell_value(0, row, column) for column in columns] for row in range(1, len(table) + 3)
     )
     assert not any(empty)
     found = pd.DataFrame(rows, columns=headings).set_index("sample")

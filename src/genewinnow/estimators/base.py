@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -138,7 +138,7 @@ class Predictor(Winnower):
         self,
         model: str = "compact",
         *,
-        n_genes: int = 8,
+        n_genes: int | Literal["auto"] = 8,
         grid: tuple[int, int] | None = None,
         tile: int | None = None,
         generations: int = 10,

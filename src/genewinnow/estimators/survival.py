@@ -36,8 +36,8 @@ class WinnowSurvival(Predictor):
     ----------
     model : {"compact", "committee", "paper"}, default="compact"
         A short formula, a vote of many formulas with a linear part, or one evolved program.
-    n_genes : int, default=8
-        The most features in the compact formula.
+    n_genes : int or "auto", default=8
+        The most features in the compact formula: 1 to 100, or "auto" to choose among the training samples.
     grid : (int, int), default=None
         The width and height of the population. By default it is fitted to the data, as in the workflow.
     tile : int, default=None

@@ -6,13 +6,14 @@ from typing import Any
 
 from openpyxl.utils import get_column_letter
 
-from genewinnow.model.formula import Formula, Operation
+from genewinnow.model.formula import LEAF, Formula, Operation, Text, joined
 from genewinnow.prepare.soundness import CLIP, FEWEST_ALIKE, MESSAGES
 
 ROW = "{row}"  # stands for each sample's
 BASELINE = ("hazards", "variances", "drifts")
 # A spreadsheet has no infinity and no signed zero. These stand in, far outside the range of float32.
 ZERO, INFINITY = "1E-100", "1E+100"
+LONGEST = 1000  # characters of a sum, before it goes on in another cell; Excel takes 8,192
 
 
 class Cells:
@@ -30,7 +31,7 @@ class Cells:
 
     def results(self, formula: Formula, horizons: int) -> dict[str, str]:
         """By heading."""
-        self.may_diverge = _divides(formula)
+        self.may_diverge = _may_diverge(formula)
         points, clinical_faults = self._clinical()
         shift, input_faults = self._input_faults()
         value, other = self._score(formula, "0", points[0]), self._score(formula, shift, points[0])
@@ -89,25 +90,28 @@ class Cells:
             for cell, own, mean in zip(cells, logs, checks["mean"], strict=True)
         ]
         deviations = self._block("deviation", centred)
-        outside = []
-        for cell, own, low, high in zip(cells, logs, checks["low"], checks["high"], strict=True):
+        harms, gaps = [], []
+        for at, (cell, own) in enumerate(zip(cells, deviations, strict=True)):
+            mean, sd, low, high, weight = (checks[key][at] for key in ("mean", "sd", "low", "high", "weight"))
             coded = "" if checks["least"] is None else f",{cell}<{checks['least']}"
-            outside.append(f"IF(ISNUMBER({cell}),IF(OR({own}<{low},{own}>{high}{coded}),1,0),0)")
-        wrong = _span(self._block("outside", outside))
-        gaps = (
-            f"IF(ISNUMBER({cell}),0,{1 if own else 2})"
-            for cell, own in zip(cells, checks["gappy"], strict=True)
-        )
-        blank = _span(self._block("blank", gaps))
-        first = f"MATCH(1,{wrong},0)"
+            harm = f"IF(OR({own}<{low - mean},{own}>{high - mean}),ABS({own})*{weight / sd},0)"
+            harms.append(
+                f"IF(ISNUMBER({cell}),IF(OR(ABS({own})>{checks['wild']}{coded}),{INFINITY},{harm}),0)"
+            )
+            gaps.append(f"IF(ISNUMBER({cell}),0,{-weight if checks['gappy'][at] else weight})")
+        wrong, blank = _span(self._block("harm", harms)), _span(self._block("blank", gaps))
+        worst, is_harmed = f"MATCH(MAX({wrong}),{wrong},0)", f"SUM({wrong})>{checks['most_lost']}"
+        lost, is_new = f'SUMIF({blank},">0")-SUMIF({blank},"<0")', f"MAX({blank})>0"
         faults = [
             (f"AND(COUNT({span})>={checks['fewest_alike']},MIN({span})=MAX({span}))", self._say("flat")),
             (
-                f"OR(MAX({blank})=2,{self._lacking}/{count}>{checks['most_blank']})",
-                self._say("gaps", f"INDEX({names},MATCH(MAX({blank}),{blank},0),1)"),
+                f"{lost}>IF({is_new},{checks['most_lost']},{checks['most_blank']})",
+                self._say(
+                    "gaps", f"INDEX({names},MATCH(IF({is_new},MAX({blank}),MIN({blank})),{blank},0),1)"
+                ),
             ),
-            (f"SUM({wrong})>{max(1, count / 2)}", self._say("scale")),
-            (f"SUM({wrong})>0", self._say("value", f"INDEX({names},{first},1)", f"INDEX({span},1,{first})")),
+            (f'AND({is_harmed},COUNTIF({wrong},">0")>{max(1, count / 2)})', self._say("scale")),
+            (is_harmed, self._say("value", f"INDEX({names},{worst},1)", f"INDEX({span},1,{worst})")),
         ]
         if not (level := checks["level"]):
             return "0", faults
@@ -129,7 +133,7 @@ class Cells:
         for name, cell, mean in zip(self.checks["inputs"], self.cells, self.checks["mean"], strict=False):
             centred = self._add("input", f"IF(ISNUMBER({cell}),{self._logged(cell, shift)}-({mean}),0)")
             self.inputs[name] = self._add("signed", _in_range(centred)) if self.may_diverge else centred
-        value = self._value(formula)
+        value = self._value(formula)[0]
         genes = self._add("score", f"IF(ABS({value})*1E+50<1,0,{value})" if self.may_diverge else value)
         if not (part := self.model["clinical"]):
             return genes
@@ -137,20 +141,21 @@ class Cells:
             "score", f"{points}+({part['gene_weight']})*IFERROR({_scaled(genes, part['scale'])},0)"
         )
 
-    def _value(self, formula: Formula) -> str:
+    def _value(self, formula: Formula) -> Text:
         if isinstance(formula, str):
-            return self.inputs[formula]
+            return self.inputs[formula], LEAF
         if not isinstance(formula, Operation):
-            return f"({formula or ZERO})" if self.may_diverge else f"({formula})"
-        left, sign, right = self._value(formula.left), formula.operator, self._value(formula.right)
-        result = f"({left}{sign}{right})"
+            return f"({formula or ZERO})" if self.may_diverge else f"({formula})", LEAF
+        first, sign, second = self._value(formula.left), formula.operator, self._value(formula.right)
+        text, level = joined(sign, first, second)
         if not self.may_diverge:
-            return result
+            return (text, level) if len(text) < LONGEST else (self._add("step", text), LEAF)
+        left, result = first[0], f"({text})"
         if sign in "+-":  # ∞ − ∞
             undefined = f"AND(ABS({left})>1E+50,{result}=0)"
         else:  # 0 × ∞, 0 / 0 and ∞ / ∞
             undefined = f"AND(ABS(LOG10(ABS({left})))>50,ABS(ABS({result})-1)<0.5)"
-        return self._add("step", f"IF({undefined},NA(),{_in_range(result)})")
+        return self._add("step", f"IF({undefined},NA(),{_in_range(result)})"), LEAF
 
     def _chances(self, score: str, offset: str, years: str) -> dict[str, str]:
         """Survival with its interval, by the delta method; and with competing events, the incidence."""
@@ -215,8 +220,14 @@ def _scaled(value: str, scale: Mapping[str, float]) -> str:
     return f"(MIN(MAX({value},{scale['low']}),{scale['high']})-({scale['centre']}))/{scale['spread']}"
 
 
-def _divides(formula: Formula) -> bool:
-    return isinstance(formula, Operation) and (formula.operator == "/" or any(map(_divides, formula[1:])))
+def _may_diverge(formula: Formula) -> bool:
+    """A divisor that is a square plus a positive number is never 0."""
+    match formula:
+        case Operation("/", left, Operation("+", float(floor), Operation("*", a, b))) if floor > 0 and a == b:
+            return _may_diverge(left) or _may_diverge(a)
+        case Operation(sign, left, right):
+            return sign == "/" or _may_diverge(left) or _may_diverge(right)
+    return False
 
 
 def _in_range(value: str) -> str:

@@ -19,7 +19,8 @@ from genewinnow.prepare.rescaling import FEWEST_TO_MATCH
 from genewinnow.prepare.studies import StudiesPreparer
 from genewinnow.wording import counted
 
-INPUT = re.compile(r"\[(?:[^\]]|\]\])++\]")
+NAME = r"\[(?:[^\]]|\]\])++\]"
+INPUT = re.compile(rf"\(({NAME}) ([-+]) ([\d.]+(?:e[-+]\d+)?)\)|({NAME})")  # moved by a number, or alone
 BASELINE_YEARS = (1.0, 2.0, 3.0, 5.0, 10.0)
 
 
@@ -33,10 +34,11 @@ class Recipe:
     counts: CountsPreparer | None = None
     studies: Sequence[str] = ()  # if any, inputs are standardised within the batch
 
-    def written_out(self, name: str) -> str:
-        value, mean = to_text(name), self.means[name]
+    def written_out(self, name: str, added: float = 0.0) -> str:
+        """The input, with a number `added` to it."""
+        value, mean = to_text(name), self.means[name] - added
         if self.studies:
-            return f"z({value})"
+            return f"(z({value}){_plus(added)})" if added else f"z({value})"
         if self.log2:
             value = f"log2(max({value}, 1))"
         if self.counts:
@@ -98,8 +100,13 @@ def as_measured(signature: Signature) -> str:
             f"The score is the share of {counted(len(signature.formulas), 'formula')} that vote poor{linear}."
         )
     else:
-        written = {to_text(name): recipe.written_out(name) for name in signature.inputs}
-        score = INPUT.sub(lambda found: written[found[0]], to_text(signature.trees[0]))
+        names = {to_text(name): name for name in signature.inputs}
+
+        def written(found: re.Match[str]) -> str:
+            moved, sign, number, alone = found.groups()
+            return recipe.written_out(names[moved or alone], float(sign + number) if moved else 0.0)
+
+        score = INPUT.sub(written, to_text(signature.trees[0]))
     threshold = np.format_float_positional(signature.threshold, trim="-")
     call = "The benefit is greater" if signature.arms else "The risk is high"
     lines = [score, f"{call} from a score of {threshold} upwards.", recipe.values]

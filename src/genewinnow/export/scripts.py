@@ -12,6 +12,7 @@ import jinja2
 from genewinnow import __version__
 from genewinnow.export.measured import as_measured, recipe_of
 from genewinnow.export.portable import RULES, portable
+from genewinnow.model.checks import checks_of
 from genewinnow.model.signature import Signature
 from genewinnow.prepare import soundness
 
@@ -50,12 +51,14 @@ def script(signature: Signature, language: str) -> str:
 def description(signature: Signature) -> list[str]:
     simulated = ["It was trained on SIMULATED data."] * bool(signature.details.get("simulated_data"))
     ends = signature.timed_curve.times[-1:] if signature.timed_curve else ()
+    spared = checks_of(signature).most_lost
+    lacking = f"over {spared:.0%} of the inputs' weight" if spared else "an input"
     return [
         f"The model {signature.name}, exported by genewinnow {__version__}. A higher score is worse.",
         *simulated,
         *as_measured(signature).splitlines(),
-        "A sample that lacks an input, or is unlike the training samples, has no score, and its warning says "
-        "why. From the inputs alone, a small shift in all values cannot be told from a patient's risk.",
+        f"A sample that lacks {lacking}, or is unlike the training samples, has no score, and its warning "
+        "says why. From the inputs alone, a small shift in all values cannot be told from a patient's risk.",
         *(f"Follow-up ended at {end:.1f} years, so no chance is given beyond that." for end in ends),
     ]
 

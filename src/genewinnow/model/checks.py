@@ -11,7 +11,8 @@ from genewinnow.model.signature import Signature
 from genewinnow.prepare.likeness import SMALL_LEVEL, limits_of
 from genewinnow.prepare.soundness import FEWEST_ALIKE, FEWEST_IN_PANEL, WILD, Checks, Limits, level_of
 
-MOST_LOST = 0.05  # of a committee's weight; its score then shrinks by about as much
+MOST_LOST = 0.05  # of the weight of a committee or a long formula; its score then shrinks by about as much
+MOST_ALL_NEEDED = 32  # inputs; a longer formula can spare its lightest
 MOST_BLANK = 0.5  # of the weight, whatever the training samples lacked
 MARGIN, LEAST_MARGIN = 1.0, 2.0  # beyond an input's training range: in such ranges, and in log2 units
 NEVER_ZERO = 4  # standard deviations above 0, from which a 0 is a code for a missing value
@@ -57,7 +58,8 @@ def checks_of(signature: Signature) -> Checks:
     margin = np.maximum(MARGIN * (high - low), LEAST_MARGIN)
     never_zero = (low > 0) & (mean > NEVER_ZERO * sd) & ("low" in table)
     lowest = (low - margin).mask(never_zero, np.maximum(low - margin, np.minimum(low / 2, 1e-3)))
-    level, most_lost = None, MOST_LOST * signature.is_vote
+    shares = _shares(signature, sd)
+    level, most_lost = None, 0.0 if shares is None else MOST_LOST
     if given.has_level and len(table) >= FEWEST_ALIKE:
         spread = float(sd.mean() * np.sqrt(ASSUMED_CORRELATION + (1 - ASSUMED_CORRELATION) / len(table)))
         level = usual.level if usual else Limits(0.0, spread, 3 * spread, FAR_INPUTS * spread)
@@ -67,7 +69,7 @@ def checks_of(signature: Signature) -> Checks:
         sd=sd.tolist(),
         low=lowest.tolist(),
         high=(high + margin).tolist(),
-        weight=_weights(signature, sd).tolist(),
+        weight=[1 / len(sd) for _ in sd] if shares is None else shares.tolist(),
         gappy=(table.get("missing", 0 * sd) > 0).tolist(),
         most_lost=most_lost,
         most_blank=max(most_lost, usual.most_blank if usual else MOST_BLANK),
@@ -102,14 +104,30 @@ def gross_only(checks: Checks) -> Checks:
     )
 
 
-def _weights(signature: Signature, sd: pd.Series) -> pd.Series:
-    """A committee's inputs count by their places in the vote and their terms in the sum, half each."""
+def _shares(signature: Signature, sd: pd.Series) -> pd.Series | None:
+    """Each input's share of the model, unless it needs them all.
+
+    A committee's inputs count by their places in the vote and their terms in the sum, half each.
+    """
     if not signature.is_vote:
-        return pd.Series(1 / max(len(sd), 1), sd.index)
+        effects = _effects(signature, sd) if len(sd) > MOST_ALL_NEEDED else 0 * sd
+        return effects / total if 0 < (total := effects.sum(skipna=False)) < np.inf else None
     votes = pd.Series(signature.vote.uses, signature.vote.inputs, float).reindex(sd.index, fill_value=0)
     terms = pd.Series(signature.linear, dtype=float).reindex(sd.index, fill_value=0).abs() * sd
     both = votes / (votes.sum() or 1) + terms / (terms.sum() or 1)
     return both / (both.sum() or 1)
+
+
+def _effects(signature: Signature, sd: pd.Series) -> pd.Series:
+    """How far the score moves when an input is taken as average, in patients who are an SD off in each."""
+    count, patients = len(sd), 16
+    sides = np.random.RandomState(0).choice([-1, 1], (count, 1, patients))  # its stream never changes
+    kept = 1 - np.eye(count, count + 1, 1)  # all inputs, and then all but each
+    values = (sd.to_numpy()[:, None, None] * sides * kept[:, :, None]).reshape(count, -1)
+    matrix = FeatureMatrix(values, sd.index, pd.RangeIndex(values.shape[1]))
+    with np.errstate(all="ignore"):
+        whole, *without = signature.gene_score(matrix).reshape(-1, patients)
+        return pd.Series(np.sqrt(np.mean((without - whole) ** 2, axis=1)), sd.index)
 
 
 def _doubt_from(signature: Signature, inputs: FeatureMatrix, sd: float) -> float:

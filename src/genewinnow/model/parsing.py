@@ -10,7 +10,8 @@ import numpy as np
 from genewinnow.errors import GenewinnowError
 from genewinnow.model.formula import PRECEDENCE, Formula, Operation
 
-MAX_TOKENS = 800  # also keeps every walk over a tree within Python's recursion limit
+MAX_TOKENS = 20_000
+MAX_DEPTH = 300  # which a sum of so many terms has; keeps every walk within Python's recursion limit
 MAX_NESTING = 50
 _LARGEST = float(np.finfo(np.float32).max) * (1 + 1e-8)
 # A name, a number or a symbol. Anything else takes the rest of the text, and is no part of the group.
@@ -27,7 +28,7 @@ def parse(text: str) -> Formula:
     """Numbers, [NAME], + - * / and round brackets, with the usual precedence."""
     waiting: list[tuple[str, Formula]] = []  # operators, each with its left operand, and open brackets
     value: Formula | None = None
-    for place, token in enumerate(_tokens(text)):
+    for place, token in enumerate(tokens := _tokens(text)):
         if value is None and token in ("(", "-"):
             waiting.append(("(" if token == "(" else _NEGATE, -1.0))
             if len(waiting) > MAX_NESTING and sum(old not in PRECEDENCE for old, _ in waiting) > MAX_NESTING:
@@ -48,7 +49,16 @@ def parse(text: str) -> Formula:
         else:
             _fail(text, place, "an operator is missing")
     assert value is not None
+    if len(tokens) > MAX_DEPTH and _depth(value) > MAX_DEPTH:
+        _fail(text, len(tokens), f"it chains more than {MAX_DEPTH} operations. Bracket its terms in groups")
     return value
+
+
+def _depth(formula: Formula) -> int:
+    depth, level = 0, [formula]
+    while level := [side for own in level if isinstance(own, Operation) for side in own[1:]]:
+        depth += 1
+    return depth
 
 
 def _tokens(text: str) -> list[str]:

@@ -52,8 +52,9 @@ class Signature:
     def tree_of(self, text: str) -> Formula:
         return parse(text)
 
-    @cached_property
+    @property
     def trees(self) -> list[Formula]:
+        """Not kept, as a long sum is too deep to copy or pickle."""
         return [self.tree_of(text) for text in self.formulas]
 
     @cached_property
@@ -89,9 +90,9 @@ class Signature:
     def gene_score(self, features: FeatureMatrix) -> np.ndarray:
         """A formula's value (NaN where undefined), or the share that votes poor plus the linear part."""
         if not self.is_vote:
-            used = inputs_of(self.trees[0])
+            used = inputs_of(tree := self.trees[0])
             rows = dict(zip(used, features.select(used).values, strict=True))
-            return np.zeros(len(features.samples)) + evaluate(self.trees[0], rows)
+            return np.zeros(len(features.samples)) + evaluate(tree, rows)
         weights = np.fromiter(self.linear.values(), float)[:, None]
         # Summed feature by feature, so that no sample's score depends on the others or on the BLAS.
         terms = np.cumsum(weights * features.select(list(self.linear)).values, axis=0)

@@ -87,6 +87,9 @@ def _content(result: Result) -> dict[str, Any]:
         "has_risks": models[headline].curve is not None,
         "funnels": {name: signature.funnel(result, models[name]) for name in (headline, "paper")},
         "genes": signature.genes(result, models),
+        "terms": {
+            name: signature.terms(model, result.known_features["gene"]) for name, model in models.items()
+        },
         "winnowed": signature.winnowed(result),
         "input_remarks": signature.input_remarks(result.known_features, models),
         "questions": result.questions,

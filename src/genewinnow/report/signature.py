@@ -7,10 +7,16 @@ from typing import Any
 import pandas as pd
 
 from genewinnow.model.signature import Signature
+from genewinnow.report.figures.resampling import with_genes
 from genewinnow.validation.result import Result
 from genewinnow.wording import listed
 
-MOST_WINNOWED, MOST_OF_A_VOTE = 20, 10
+MOST_WINNOWED, MOST_OF_A_VOTE, MOST_NAMED = 20, 10, 12
+TERMS = {
+    "curve": "{} acts along a curve, such as a U-shape or a threshold",
+    "pair": "{} act together, as a product or a ratio",
+    "triple": "{} act together, as a product of three",
+}
 
 
 def funnel(result: Result, model: Signature) -> list[dict[str, Any]]:
@@ -55,12 +61,25 @@ def input_remarks(annotation: pd.DataFrame, models: Mapping[str, Signature]) -> 
             == "mm",
             "Inputs with no known gene": inputs["gene"].isna() & annotation["gene"].notna().any(),
         }
-        remarks[name] = [
-            f"{kind}: {f'{are.sum():,} of {len(are):,}' if model.is_vote else listed(list(are.index[are]))}."
-            for kind, are in kinds.items()
-            if are.any()
-        ]
+        remarks[name] = []
+        for kind, are in kinds.items():
+            if model.is_vote or are.sum() > MOST_NAMED:
+                remarks[name] += [f"{kind}: {are.sum():,} of {len(are):,}."] * bool(are.any())
+            elif are.any():
+                remarks[name].append(f"{kind}: {listed(list(are.index[are]))}.")
     return remarks
+
+
+def terms(model: Signature, genes: pd.Series) -> list[dict[str, Any]]:
+    """Its non-linear terms, each with its `words`. Earlier models name only their interacting pairs."""
+    pairs = [{"kind": "pair", "inputs": pair} for pair in model.details.get("interacting_pairs", ())]
+    found = []
+    for term in (own for own in model.details.get("terms", pairs) if set(own["inputs"]) <= set(model.inputs)):
+        inputs = pd.DataFrame(
+            {"feature": term["inputs"], "gene": map(genes.get, term["inputs"])}, dtype=object
+        )
+        found.append(term | {"words": TERMS[term["kind"]].format(listed(with_genes(inputs).tolist()))})
+    return found
 
 
 def _annotated(result: Result, features: list[str]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from genewinnow.config.search import USUAL_INPUTS
 from genewinnow.figures import GREEN, GREY, SKY, plain, titled_figure
 from genewinnow.report.figures.curves import GROUP_COLOURS
 from genewinnow.report.figures.resampling import with_genes
@@ -13,6 +14,7 @@ from genewinnow.validation.evidence.ranking import patient_columns
 from genewinnow.validation.patients import has_times
 
 MOST_MARKS = 1000  # beyond that, the dots of a vector file are one picture
+MOST_NAMED = 30  # inputs; more share the same height
 REACH = 2.5  # of the colours, in standard deviations
 ENDINGS = ((SKY, "o", "censored"), ("black", "x", "event"), (GREEN, "^", "competing event"))
 
@@ -20,7 +22,11 @@ ENDINGS = ((SKY, "o", "censored"), ("black", "x", "event"), (GREEN, "^", "compet
 def ranked_figure(table: pd.DataFrame, model: str, genes: pd.Series, classes: Mapping[str, str]) -> Figure:
     first_input = len(patient_columns(table))
     patients, values = table.iloc[:, :first_input], table.iloc[:, first_input:]
-    heights = [1.3, 1.3 if has_times(patients) else 0.5, 0.2 * len(values.columns) + 0.3]
+    count = len(values.columns)
+    if count > USUAL_INPUTS:  # so that a pattern shows
+        likeness = (patients["rank"] - patients["rank"].mean()) @ values
+        values = values.iloc[:, np.argsort(-likeness.to_numpy(), kind="stable")]
+    heights = [1.3, 1.3 if has_times(patients) else 0.5, min(0.2 * count + 0.3, 4.2)]
     figure = titled_figure(f"Unseen patients, ranked by the {model} score", 8.4, sum(heights) + 1.1)
     scores, outcomes, heat = figure.subplots(3, sharex=True, height_ratios=heights)
     is_many = len(patients) > MOST_MARKS
@@ -44,15 +50,18 @@ def ranked_figure(table: pd.DataFrame, model: str, genes: pd.Series, classes: Ma
         axes.legend(
             loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0, markerscale=3 if is_many else 1.5
         )
-    edges = (0.5, len(patients) + 0.5, max(len(values.columns), 1) - 0.5, -0.5)
-    cells = values.to_numpy().T if len(values.columns) else np.full((1, 1), np.nan)
+    edges = (0.5, len(patients) + 0.5, max(count, 1) - 0.5, -0.5)
+    cells = values.to_numpy().T if count else np.full((1, 1), np.nan)
     image = heat.imshow(
         cells, "RdBu_r", vmin=-REACH, vmax=REACH, aspect="auto", interpolation="none", extent=edges
     )
     names = with_genes(
         pd.DataFrame({"feature": values.columns, "gene": values.columns.map(genes)}, dtype=object)
     )
-    heat.set_yticks(range(len(names)), [plain(name[:40]) for name in names], fontsize=8.5)
+    if count <= MOST_NAMED:
+        heat.set_yticks(range(count), [plain(name[:40]) for name in names], fontsize=8.5)
+    else:
+        heat.set(yticks=[], ylabel=f"The {count} inputs, by their correlation with the score")
     heat.set(xlabel="Patients, by rank")
     figure.colorbar(image, heat.inset_axes((1.02, 0, 0.02, 1)), label="SDs")
     return figure

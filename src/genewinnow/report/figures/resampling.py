@@ -14,7 +14,7 @@ TESTS = {
     "c_index": ("Signal", "C-index in unseen patients"),
     "added_value": ("Added value", "z of the score test, in the mean fold"),
 }
-MOST_SHOWN = 15
+MOST_SHOWN, MOST_ROWS = 15, 30  # of the most chosen features; and with those of the final model
 
 
 def repeats_figure(trials: pd.DataFrame) -> Figure:
@@ -41,7 +41,8 @@ def repeats_figure(trials: pd.DataFrame) -> Figure:
 def stability_figure(table: pd.DataFrame, folds: int) -> Figure:
     """`table` is from `stability`."""
     table = table[(table["folds"] > 0) | (table["in_final"] == 1)]
-    top = table[(np.arange(len(table)) < MOST_SHOWN) | (table["in_final"] == 1)]
+    top = table[(np.arange(len(table)) < MOST_SHOWN) | (table["in_final"] == 1)][:MOST_ROWS]
+    hidden = table["in_final"].sum() - top["in_final"].sum()
     figure = new_figure(6.0, 1.5 + 0.24 * len(top))
     axes, rows, sign = figure.add_subplot(), np.arange(len(top)), top["sign"].fillna(0).to_numpy()
     for value, colour, label in (
@@ -57,7 +58,8 @@ def stability_figure(table: pd.DataFrame, folds: int) -> Figure:
     axes.set(
         xlim=(0, folds),
         ylim=(len(top) - 0.4, -0.6),
-        xlabel=f"Folds, of {folds}, whose compact model uses it\n(bold: in the final model)",
+        xlabel=f"Folds, of {folds}, whose compact model uses it\n(bold: in the final model"
+        f"{f', which has {hidden} more' * bool(hidden)})",
     )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.legend(loc="outside upper left", ncols=3)

@@ -25,15 +25,21 @@ def answer(result: Result, data: Prepared) -> Answer:
         rows.append((feature, result.known_features["gene"].get(feature), *fit.ratio(0)[:3], fit.p_value(0)))
     table = pd.DataFrame(rows, columns=["feature", "gene", "hazard_ratio", "low", "high", "p"])
     table = table.sort_values("hazard_ratio", ascending=False, kind="stable", ignore_index=True)
+    headline = result.evidence.headline
+    shown = result.models["compact" if result.models[headline].is_vote else headline]
+    # A ratio does not describe a U-shape or an interaction.
+    is_bent = table["feature"].isin(
+        [name for term in shown.details.get("terms", ()) for name in term["inputs"]]
+    )
     names, sides = table["gene"].where(table["gene"].notna(), table["feature"]), []
     for side, own in (("worse", table["hazard_ratio"] > 1), ("better", table["hazard_ratio"] < 1)):
-        if genes := list(names[own].unique()):
-            named = listed(genes) if len(genes) <= MOST_NAMED else f"{len(genes)} of them"
-            sides.append(f"a {side} outcome when high ({named})")
-    headline = result.evidence.headline
-    shown = "compact" if result.models[headline].is_vote else headline
-    sentence = f"In these patients, the {shown} model's genes go with {', and '.join(sides)}."
-    if not sides:
+        if (own & ~is_bent).any():
+            sides.append(f"a {side} outcome when high ({_named(names[own & ~is_bent])})")
+    ending = "s" * (len(table) == 1)
+    claims = [f"go{'es' * bool(ending)} with {', and '.join(sides)}"] * bool(sides)
+    claims += [f"act{ending} in non-linear terms ({_named(names[is_bent])})"] * bool(is_bent.any())
+    sentence = f"In these patients, the {shown.name} model's gene{'s' * (not ending)} {', or '.join(claims)}."
+    if not claims:
         sentence = "No input has a ratio of its own."
     elif not result.verdict["signal"]:
         sentence = f"With no clear signal, the genes may be chance. {sentence}"
@@ -42,3 +48,8 @@ def answer(result: Result, data: Prepared) -> Answer:
         f"{', in the patients on whom it was chosen, and so overstates it' * result.settings.is_cv}."
     )
     return Answer(sentence, {"gene_ratios": table}, method)
+
+
+def _named(names: pd.Series) -> str:
+    genes = list(names.unique())
+    return listed(genes) if len(genes) <= MOST_NAMED else f"{len(genes)} of them"
