@@ -26,7 +26,7 @@ nav:
   - README.md
   - Tasks: [docs/find.md, docs/defend.md, docs/share.md, docs/notebook.md]
   - Setting up: [docs/install.md, config/README.md, docs/clusters.md, docs/gpu.md, CHANGELOG.md]
-  - Data: [docs/input.md, docs/matrices.md, docs/chips.md, docs/genes.md, docs/cohorts.md, docs/quality.md]
+  - Data: [docs/input.md, docs/matrices.md, docs/chips.md, docs/genes.md, docs/cohorts.md, docs/prior.md, docs/quality.md]
   - Methods: [docs/winnowing.md, docs/evaluation.md, docs/metrics.md, docs/evidence.md, docs/performance.md]
   - Questions: [docs/questions.md, docs/gene_lists.md, docs/treatment.md, docs/external.md, docs/association.md]
   - Outputs: [docs/results.md, docs/predict.md, docs/python.md]

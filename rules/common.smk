@@ -39,10 +39,17 @@ ANNOTATION = OUT / "features/annotation.tsv"
 GENE_TABLE = OUT / "genes/hgnc.tsv"
 GIVEN = OUT / "genes/given.json" if settings.evaluate.given else []
 GENE_SETS = OUT / "genes/sets.tsv" if settings.evaluate.gene_sets else []
+PRIOR = OUT / "genes/prior.tsv" if settings.prior.table else []
 OVERLAP = OUT / "genes/overlap.json"
 CHECKED = ancient(OVERLAP)  # a search waits for the check, but a new check reruns none
 CANDIDATES = OUT / "winnow/candidates.tsv" if settings.has_candidates else []
-FINAL_FOLD = {"cohort": COHORT, "split": SPLIT, "features": FEATURES, "candidates": CANDIDATES}
+FINAL_FOLD = {
+    "cohort": COHORT,
+    "split": SPLIT,
+    "features": FEATURES,
+    "candidates": CANDIDATES,
+    "prior": PRIOR,
+}
 
 
 def shown(file, caption, category, **more):

@@ -7,6 +7,7 @@ NEW_FOLD = {
     "reference": CHIP_JOBS.fixed_reference,
     "layouts": CHIP_JOBS.rma_layouts,
     "candidates": CANDIDATES,
+    "prior": PRIOR,
     "checked": CHECKED,
     "split": SPLIT,
     "folds": rules.draw_folds.output.folds,

@@ -1,4 +1,4 @@
-from genewinnow.pipeline.genes import list_files, set_files
+from genewinnow.pipeline.genes import list_files, prior_files, set_files
 from genewinnow.pipeline.search import candidate_file, gene_table_file
 
 EXTERNAL_COHORTS = [OUT / f"external/{name}/cohort" for name in settings.evaluate.external]
@@ -95,6 +95,31 @@ rule resolve_gene_sets:
         ),
     script:
         "../scripts/resolve_gene_sets.py"
+
+
+# It stops the run at a prior that has seen the cohort's patients.
+rule resolve_prior:
+    input:
+        files=lambda wildcards: prior_files(settings),
+        cohort=COHORT,
+        split=SPLIT,
+        features=FEATURES,
+        annotation=ANNOTATION,
+        table=GENE_TABLE,
+    output:
+        resolved=OUT / "genes/prior.tsv",
+    log:
+        LOGS / "genes/resolve_prior.log",
+    threads: 1
+    resources:
+        mem_mb=growing(2000, 1),
+        runtime=growing(15),
+    params:
+        **given_to(
+            "resolve_prior", given=settings.prior, stamps=lambda wildcards: stamps(prior_files(settings))
+        ),
+    script:
+        "../scripts/resolve_prior.py"
 
 
 # In every run, so that the search has the same inputs with an external cohort as without.

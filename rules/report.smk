@@ -10,7 +10,7 @@ rule write_report:
             *LA_RESULTS,
             *COHORT,
             ANNOTATION,
-            *filter(None, [CANDIDATES, GIVEN]),
+            *filter(None, [CANDIDATES, GIVEN, PRIOR]),
             *(rules.compare_with_truth.output if SIMULATED else []),
         ],
         quality=QC_RESULTS,

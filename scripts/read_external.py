@@ -28,4 +28,6 @@ def read_external(
         theirs = read_study(rules.cohort, downloads, partial, final.threads)
         setup = replace(final.setup, work=Work(scratch, final.threads))
         data = final.data_with(preparer)
-        compare_cohorts(external, theirs, setup, data, genes, rules, limits, table).save(partial)
+        compared = compare_cohorts(external, theirs, setup, data, genes, rules, limits, table)
+        compared.require_unseen_by(final.prior, data, rules.scale, setup.work)
+        compared.save(partial)

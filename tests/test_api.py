@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sksurv.util import Surv
 
-from genewinnow import Cohort, GenewinnowError, Result, WinnowSurvival, discover, load_model
+from genewinnow import Cohort, GenewinnowError, Result, WinnowSurvival, build_prior, discover, load_model
 from support.scoring import predict
 from support.workflow import run_workflow
 
@@ -34,13 +34,14 @@ def simulated(seed, count=90):
 
 EXPRESSION, CLINICAL = simulated(1)
 NEW, NEW_CLINICAL = simulated(2, 40)
+PRIOR = build_prior({"earlier": Cohort.from_frames(*simulated(4), **COLUMNS)}).rename(index=str.upper)
 
 
 @pytest.fixture(scope="module")
 def result():
     other = {"external": {"other": Cohort.from_frames(NEW, NEW_CLINICAL, **COLUMNS)}}
     cohort = Cohort.from_frames(EXPRESSION, CLINICAL.sample(frac=1, random_state=0), **COLUMNS)
-    return discover(cohort, **CONFIG | {"evaluate": CONFIG["evaluate"] | other})
+    return discover(cohort, prior={"table": PRIOR}, **CONFIG | {"evaluate": CONFIG["evaluate"] | other})
 
 
 @pytest.mark.workflow
@@ -52,10 +53,12 @@ def test_it_gives_the_workflows_models_and_verdict(result, tmp_path):
 
     evaluate = CONFIG["evaluate"] | {"external": {"other": {"cohort": source("other", NEW, NEW_CLINICAL)}}}
     config = {"cohort": source("own", EXPRESSION, CLINICAL), "evaluate": evaluate, "la": {"plots": 0}}
-    run_workflow(tmp_path, CONFIG | config)
+    PRIOR.to_csv(tmp_path / "z.csv")
+    run_workflow(tmp_path, CONFIG | config | {"prior": {"table": "z.csv"}})
     result.save(tmp_path / "saved")
     ours, theirs = tmp_path / "saved", tmp_path / "results/run"
     patterns = ("model/*.json", "evaluate/*.tsv", "evaluate/verdict.json", "split/*", "external/*/*.tsv")
+    patterns += ("genes/prior.tsv",)
     files = [file.relative_to(theirs) for pattern in patterns for file in theirs.glob(pattern)]
     assert len(files) > 25
     for file in files:
@@ -85,9 +88,14 @@ def test_a_saved_model_scores_a_frame_as_the_command_scores_its_file(result, tmp
 
 def test_the_estimator_trains_the_same_model(result):
     y = Surv.from_arrays(CLINICAL["dead"] == 1, CLINICAL["years"])
-    assert WinnowSurvival(random_state=3).fit(EXPRESSION, y).formula_ == result.models["compact"].formulas[0]
+    alone = WinnowSurvival(prior=PRIOR, random_state=3).fit(EXPRESSION, y)
+    assert alone.formula_ == result.models["compact"].formulas[0]
     X = EXPRESSION.join(CLINICAL[["age", "grade"]])
-    found = WinnowSurvival(clinical=["age", "grade"], random_state=3).fit(X, y).predict(X)
+    found = (
+        WinnowSurvival(clinical=["age", "grade"], prior=PRIOR["stouffer"], random_state=3)
+        .fit(X, y)
+        .predict(X)
+    )
     expected = result.predictions.query("model == 'combined'").set_index("sample")["score"][X.index]
     assert found == pytest.approx(expected.to_numpy())
 

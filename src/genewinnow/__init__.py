@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from genewinnow.estimators import WinnowClassifier, WinnowSelector, WinnowSurvival
     from genewinnow.model.file import load_model
     from genewinnow.model.signature import Signature
+    from genewinnow.prior.building import build_prior
     from genewinnow.report.validation import Validation, validate
     from genewinnow.validation.result import Result
 
@@ -25,12 +26,14 @@ __all__ = [
     "WinnowSelector",
     "WinnowSurvival",
     "__version__",
+    "build_prior",
     "discover",
     "load_model",
     "validate",
 ]
 _HOMES = {
     "Cohort": "data.cohort",
+    "build_prior": "prior.building",
     "discover": "api",
     "Result": "validation.result",
     "Signature": "model.signature",

@@ -20,6 +20,7 @@ from genewinnow.data.subgroups import levels_of
 from genewinnow.errors import GenewinnowError, errors_about
 from genewinnow.model.gene_names import with_genes
 from genewinnow.prepare.preparer import Work
+from genewinnow.prior.table import prior_section
 from genewinnow.quality.survey import survey
 from genewinnow.search.passes import summarise_passes
 from genewinnow.training.prepared import Prepared
@@ -55,13 +56,14 @@ def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config
         Whether to show a progress bar.
     **config
         The config's keys, such as `seed`, `cv`, `gp`, `models` and `evaluate`. The `cohort` of an entry in
-        `evaluate["external"]` may be a `Cohort`.
+        `evaluate["external"]` may be a `Cohort`, and `prior["table"]` a DataFrame or Series by gene.
 
     Returns
     -------
     result : Result
     """
-    settings, outsiders = _settings(cohort, config)
+    prior, z_scores = prior_section(config.get("prior"))
+    settings, outsiders = _settings(cohort, config | {"prior": prior})
     result, design = Result(), settings.sampling
     result.settings, result.cohort = settings, cohort
     levels_of(cohort, settings.evaluate.subgroups)  # a wrong name stops it before the search
@@ -73,7 +75,8 @@ def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config
 
     with _running(n_jobs, progress) as (scatter, done, scratch):
         work = Work(scratch, 1 if n_jobs != 1 else min(settings.max_threads, os.cpu_count() or 1))
-        ready = _prepare(result, Setup(cohort, settings.method, None, work, settings.device), outsiders)
+        setup = Setup(cohort, settings.method, None, work, settings.device)
+        ready = _prepare(result, get_ready(setup, split, settings, outsiders, z_scores))
         setup, data, external = ready.setup, ready.data, ready.external
 
         trained = train(setup, data.fold, data=data)
@@ -157,12 +160,11 @@ def _settings(cohort: Cohort, config: Mapping[str, Any]) -> tuple[Settings, dict
     return settings, outsiders
 
 
-def _prepare(result: Result, setup: Setup, outsiders: Mapping[str, Cohort]) -> Ready:
+def _prepare(result: Result, ready: Ready) -> Ready:
     """The final models' features, with all that is known and checked of them before the search."""
     cohort, settings = result.cohort, result.settings
-    ready = get_ready(setup, result.split, settings, outsiders)
     result.annotation, result.candidates, result.given = ready.annotation, ready.candidates, ready.given
-    result.gene_sets, data = ready.gene_sets, ready.data
+    result.gene_sets, result.prior, data = ready.gene_sets, ready.prior, ready.data
     assert data.preparer
     result.preparation = {"kind": data.preparer.kind, "notes": list(getattr(data.preparer, "notes", ()))}
     result.samples, result.quality = survey(cohort, data.features, result.annotation)

@@ -16,6 +16,7 @@ COMMANDS = {
     "run": "run the workflow; takes Snakemake's arguments",
     "predict": "score new chips or a matrix with a saved model",
     "validate": "judge a saved model on another cohort, with no run",
+    "prior": "build a table of z-scores from other cohorts, for the config's `prior`",
     "export": "write a saved model as stand-alone Python, R or a workbook",
     "drawla": "plot one Liquid Association triplet",
     "assemble": "draw the self-assembly of one tile genome",

@@ -37,7 +37,7 @@ def main(arguments: Sequence[str]) -> int:
     options = parser.parse_args(arguments)
     options.cluster |= bool(options.profile)
     files = [*options.files, *options.configfile] or [DEFAULT_CONFIG]
-    config = _read_configs(files)
+    config = read_configs(files)
     settings = read_settings(config)
     print(f"Config: {', '.join(map(str, files))} is valid.")
 
@@ -64,7 +64,7 @@ def _cores(word: str) -> int:
     return available_cpu_count() if word == "all" else max(1, int(word))
 
 
-def _read_configs(files: Sequence[Path]) -> dict[str, Any]:
+def read_configs(files: Sequence[Path]) -> dict[str, Any]:
     config: dict[str, Any] = {}
     for file in files:
         if not file.is_file():

@@ -27,9 +27,11 @@ from genewinnow.model.curve import SurvivalCurve
 from genewinnow.model.screening import screen
 from genewinnow.prepare.preparer import Work
 from genewinnow.prepare.soundness import say
+from genewinnow.prior.matching import resolve_prior
+from genewinnow.prior.table import prior_section
 from genewinnow.stats.outcome import Outcome
 from genewinnow.training.prepared import Fold
-from genewinnow.training.setup import Setup
+from genewinnow.training.setup import Setup, z_by_feature
 from genewinnow.training.train import Trained, train
 from genewinnow.wording import counted
 
@@ -47,6 +49,7 @@ class Winnower(BaseEstimator):
         passes: Passes = None,
         clinical: Sequence[str] | None = None,
         adjust: bool = False,
+        prior: Any = None,
         device: str = "auto",
         n_jobs: int = 1,
         random_state: int | np.random.RandomState | None = 1,
@@ -57,6 +60,7 @@ class Winnower(BaseEstimator):
         self.passes = passes
         self.clinical = clinical
         self.adjust = adjust
+        self.prior = prior
         self.device = device
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -94,10 +98,25 @@ class Winnower(BaseEstimator):
         clinical = as_stored(described.table, {"source": "X", "faults": described.faults})
         summary = {"kind": "matrix", "columns": {}}
         cohort = Cohort(summary, patients[["sample"]], clinical, matrix, pd.DataFrame(), source)
-        setup = Setup(cohort, settings.method, None, Work(Path(), effective_n_jobs(self.n_jobs)), self.device)
+        work, prior = Work(Path(), effective_n_jobs(self.n_jobs)), self._prior(cohort, matrix, patients)
+        setup = Setup(cohort, settings.method, None, work, self.device, z_by_feature(prior))
         trained = train(setup, Fold(patients, settings.seed), names)
         self.usage_ = trained.usage
         return trained
+
+    def _prior(self, cohort: Cohort, matrix: FeatureMatrix, patients: pd.DataFrame) -> pd.DataFrame | None:
+        given = self.prior
+        if isinstance(given, np.ndarray | list):
+            if np.shape(given) != matrix.features.shape:
+                raise GenewinnowError(
+                    f"As an array, `prior` needs a z for each of {len(matrix.features)} genes."
+                )
+            given = pd.Series(given, matrix.features)
+        section, frame = prior_section(given)
+        if not (rules := read_settings({"prior": section}).prior).table:
+            return None
+        table = rules.table if frame is None else frame
+        return resolve_prior(table, rules.column, cohort, matrix, patients, cohort.annotation)
 
     def _parts(self, X: ArrayLike, reset: bool) -> tuple[FeatureMatrix, pd.DataFrame]:
         """The features, and a table of text with the clinical columns. A sample is named by its id's rank."""
@@ -145,6 +164,7 @@ class Predictor(Winnower):
         passes: Passes = None,
         clinical: Sequence[str] | None = None,
         adjust: bool = False,
+        prior: Any = None,
         device: str = "auto",
         n_jobs: int = 1,
         random_state: int | np.random.RandomState | None = 1,
@@ -158,6 +178,7 @@ class Predictor(Winnower):
             passes=passes,
             clinical=clinical,
             adjust=adjust,
+            prior=prior,
             device=device,
             n_jobs=n_jobs,
             random_state=random_state,

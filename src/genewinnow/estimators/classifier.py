@@ -34,6 +34,9 @@ class WinnowClassifier(ClassifierMixin, Predictor):
         the model `combined`, which then predicts.
     adjust : bool, default=False
         Whether to search for what adds to the clinical columns.
+    prior : Series, DataFrame, path, dict or array, optional
+        z-scores from other patients, positive where more is worse: a table by gene, a dict of the config's
+        `table` and `column`, or one for each gene of X. One that has seen the patients of X is refused.
     device : {"auto", "cpu", "cuda"}, default="auto"
         Where the search runs. It changes no result.
     n_jobs : int, default=1

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from genewinnow.config.settings import Settings
-from genewinnow.data.sources.own_files import gene_set_file, given_file
+from genewinnow.data.sources.own_files import existing, gene_set_file, given_file
 from genewinnow.pipeline.resources import plain_errors
 
 
@@ -17,3 +17,8 @@ def set_files(settings: Settings) -> list[Path]:
     given = settings.evaluate.gene_sets
     with plain_errors():
         return [gene_set_file(given, "evaluate.gene_sets")] if isinstance(given, str) else []
+
+
+def prior_files(settings: Settings) -> list[Path]:
+    with plain_errors():
+        return [existing(settings.prior.table, "prior.table")] if settings.prior.table else []

@@ -63,6 +63,10 @@ Absent = Annotated[  # the features that each external cohort lacks
         }
     ),
 ]
+PriorRows = Annotated[  # those of genes/prior.tsv
+    pd.DataFrame | None,
+    PlainValidator(lambda file: read_tsv(Path(file), ("feature", "name")) if file else None),
+]
 Candidates = Annotated[
     list[str] | None,
     PlainValidator(lambda file: read_tables(file)["feature"].dropna().tolist() if file else None),

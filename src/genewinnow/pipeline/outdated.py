@@ -37,6 +37,7 @@ def remove_outdated(settings: Settings) -> None:
         "split/balance.tsv": design.halves,
         "winnow/candidates.tsv": settings.has_candidates,
         "genes/given.json": settings.evaluate.given,
+        "genes/prior.tsv": settings.prior.table,
         "genes/sets.tsv": settings.evaluate.gene_sets,
     }
     wanted["evaluate/learning_curve.*"] = settings.is_cv

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from genewinnow.config.method import Method
 from genewinnow.formats.output import scratch_beside
-from genewinnow.pipeline.inputs import Candidates, Layouts, Matrix, OwnCohort, Table
+from genewinnow.pipeline.inputs import Candidates, Layouts, Matrix, OwnCohort, PriorRows, Table
 from genewinnow.prepare.kinds import load_preparer
 from genewinnow.prepare.preparer import PreparerFiles, Work
 from genewinnow.training.prepared import Fold, Prepared
-from genewinnow.training.setup import Setup
+from genewinnow.training.setup import Setup, z_by_feature
 
 
 @dataclass
@@ -23,13 +23,20 @@ class FinalFold:
     split: Table
     features: Matrix
     candidates: Candidates
+    prior: PriorRows
     method: Method
     seed: int
     threads: int
 
     @cached_property
     def setup(self) -> Setup:
-        return Setup(self.cohort, self.method, self.candidates, Work(Path(), self.threads))
+        return Setup(
+            self.cohort,
+            self.method,
+            self.candidates,
+            Work(Path(), self.threads),
+            prior=z_by_feature(self.prior),
+        )
 
     @cached_property
     def data(self) -> Prepared:
@@ -47,6 +54,7 @@ class NewFold:
     reference: Path | None  # a fixed one
     layouts: Layouts
     candidates: Candidates
+    prior: PriorRows
     method: Method
     device: str
     threads: int
@@ -56,6 +64,5 @@ class NewFold:
         """Features too large for the memory lie beside `output` meanwhile."""
         method = self.method.model_copy(update={"chips": self.method.chips.with_reference(self.reference)})
         with scratch_beside(output) as folder:
-            yield Setup(
-                self.cohort, method, self.candidates, Work(folder, self.threads, self.layouts), self.device
-            )
+            work = Work(folder, self.threads, self.layouts)
+            yield Setup(self.cohort, method, self.candidates, work, self.device, z_by_feature(self.prior))

@@ -118,3 +118,9 @@ def strata_of(patients: pd.DataFrame) -> np.ndarray:
     for name in filter(patients.__contains__, STRATUM_COLUMNS):
         codes = codes * (len(patients) + 1) + pd.factorize(patients[name], sort=True)[0] + 1
     return np.unique(codes, return_inverse=True)[1]
+
+
+def with_known_outcome(patients: pd.DataFrame) -> pd.DataFrame:
+    """Those with a time and an event; or, if nobody has these, with a class."""
+    followed = patients[["time", "event"]].notna().all(axis=1)
+    return patients[followed if followed.any() else patients["label"].notna()]

@@ -31,3 +31,8 @@ class Setup:
     @cached_property
     def backend(self) -> Backend:
         return choose_backend(self.device, self.work.threads, DEVICE_CHECK)
+
+
+def z_by_feature(prior: pd.DataFrame | None) -> pd.Series | None:
+    """From the rows of genes/prior.tsv."""
+    return None if prior is None else prior.set_index("feature")["z"].astype(float)

@@ -26,7 +26,8 @@ from genewinnow.prepare.cohorts import platforms
 from genewinnow.prepare.cohorts.duplicates import namesakes, same_profiles, twins
 from genewinnow.prepare.preparer import Inputs, Work
 from genewinnow.prepare.probes import ProbePreparer
-from genewinnow.progress import log
+from genewinnow.prior.leakage import require_unseen
+from genewinnow.progress import log, quiet
 from genewinnow.training.combined import combined_model
 from genewinnow.training.prepared import Fold, Prepared
 from genewinnow.training.setup import Setup
@@ -59,6 +60,14 @@ class Outsiders:
             platforms.save_matched(self.matched, folder / "matched")
         elif isinstance(self.cohort.measurements, FeatureMatrix):  # now under the run's names
             self.cohort.measurements.save(CohortFiles.under(folder).expression)
+
+    def require_unseen_by(self, prior: pd.DataFrame | None, own: Prepared, scale: str, work: Work) -> None:
+        """`prior` has the rows of genes/prior.tsv."""
+        if prior is not None:
+            assert own.preparer
+            with quiet():
+                inputs = self.matched or platforms.adapted(own.preparer, self.cohort, scale, work)
+            require_unseen(prior, inputs.matrix, self.patients)
 
     @classmethod
     def open(cls, folder: Path, genes: pd.DataFrame, table: GeneTable) -> Self:

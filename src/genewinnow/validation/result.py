@@ -29,6 +29,11 @@ class Patients(Part):
         super().write(content.astype(whole_numbers(content)), path)
 
 
+class ZScores(Part):
+    def read(self, folder: Folder, file: str) -> Any:
+        return folder.table(file).astype({"z": float})  # elsewhere, z names a triplet's third gene
+
+
 class Config(Part):
     def read(self, folder: Folder, file: str) -> Any:
         return read_settings(yaml.safe_load((folder.path / file).read_bytes()))
@@ -114,6 +119,7 @@ class Result(Stored):
     candidates = Part("winnow/candidates.tsv")
     gene_sets = Part("genes/sets.tsv")
     given = Part("genes/given.json")
+    prior = ZScores("genes/prior.tsv")
     usage = Part("winnow/pass*/usage.tsv")
     kept = Part("winnow/kept.tsv")
     funnel = Part("winnow/funnel.tsv")

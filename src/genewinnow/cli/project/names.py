@@ -20,7 +20,8 @@ LATER = "Names and overlaps are checked by the run, once it has read the chips a
 
 def has_names(settings: Settings) -> bool:
     evaluate = settings.evaluate
-    return bool(evaluate.external or evaluate.given or evaluate.gene_sets or settings.gp.candidates)
+    lists = evaluate.given or evaluate.gene_sets or settings.gp.candidates
+    return bool(evaluate.external or lists or settings.prior.table)
 
 
 def describe_studies(cohort: Cohort) -> Iterator[str]:
@@ -60,6 +61,13 @@ def check_names(
             known, given = found.dropna(subset="feature")["name"].nunique(), found["name"].nunique()
             yield f"gp.candidates: {known:,} of {given:,} names can be searched.{_renamed(inexact(found))}"
         yield f"The search is limited to {found['feature'].nunique():,} of the {features:,} features."
+    if (prior := ready.prior) is not None:
+        prior = prior[prior["feature"].isin(ready.data.features.features)]
+        yield (
+            f"prior: {len(prior):,} of the {features:,} features have a z-score, from "
+            f"{prior['name'].nunique():,} of its genes.{_renamed(inexact(prior))} It shows no sign of having "
+            "seen these patients."
+        )
     if ready.given:
         yield f"evaluate.given: {_held(ready.given['names'])}.{_renamed(ready.given['matches'])}"
     if ready.gene_sets is not None:

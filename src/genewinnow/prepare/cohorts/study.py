@@ -67,23 +67,23 @@ def read_study(source: Source, downloads: Mapping[str, Any] | None, folder: Path
     return study
 
 
-def on_own_scale(kind: str, data: Any, work: Work) -> FeatureMatrix:
+def on_own_scale(kind: str, data: Any, work: Work, rules: Chips | None = None) -> FeatureMatrix:
     """Log expression by a preparation that is fitted to these very samples. A missing value stays NaN."""
     with quiet():
-        preparer = BY_KIND[kind].fit(data, list(data.samples), Chips(), work)
+        preparer = BY_KIND[kind].fit(data, list(data.samples), rules or Chips(), work)
     centred = preparer.transform(data, work)
     if isinstance(data, FeatureMatrix):
         centred.values[np.isnan(data.select(centred.features).values)] = np.nan
     return centred
 
 
-def own_profiles(study: Cohort, work: Work) -> FeatureMatrix:
+def own_profiles(study: Cohort, work: Work, rules: Chips | None = None) -> FeatureMatrix:
     for chip_type in sorted(set(study.summary["chip_types"]) - study.layouts.keys()):
         raise GenewinnowError(
             f"Its chips are matched by gene, which needs their layout. Set `layouts` in its section to "
             f"{{{chip_type}: FILE}}, with the CDF file or Bioconductor cdf package."
         )
-    return on_own_scale(study.kind, study.measurements, replace(work, layouts=study.layouts))
+    return on_own_scale(study.kind, study.measurements, replace(work, layouts=study.layouts), rules)
 
 
 def require_batch(samples: Sequence[str], remedy: str) -> None:

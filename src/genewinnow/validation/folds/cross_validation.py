@@ -9,7 +9,7 @@ import pandas as pd
 from genewinnow.backends.random import stream_key
 from genewinnow.config.evaluate import CrossValidation
 from genewinnow.errors import GenewinnowError
-from genewinnow.stats.outcome import Outcome, strata_of
+from genewinnow.stats.outcome import Outcome, strata_of, with_known_outcome
 from genewinnow.stats.risk_sets import RiskSets
 from genewinnow.training.prepared import Fold
 from genewinnow.wording import counted
@@ -20,8 +20,7 @@ STREAM = 1 << 21  # beyond those of the GP's passes and of the split's repeats, 
 
 def train_on_everyone(patients: pd.DataFrame, with_data: pd.Series) -> pd.DataFrame:
     """The columns of split.tsv, for the final models of `design: cv`."""
-    followed = patients[["time", "event"]].notna().all(axis=1)
-    known = followed if followed.any() else patients["label"].notna()
+    known = patients["sample"].isin(with_known_outcome(patients)["sample"])
     usable = known & patients["sample"].isin(with_data)
     split = patients.copy()
     split.insert(1, "set", np.where(usable, "train", "excluded"))
