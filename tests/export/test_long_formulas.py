@@ -17,6 +17,7 @@ from genewinnow.export.measured import as_measured
 from genewinnow.model.signature import Signature
 from genewinnow.prepare.matrix import MatrixPreparer
 from genewinnow.report.figures.formula import model_figure
+from genewinnow.report.formatting import summands
 from genewinnow.validation.elsewhere.recalibration import _rewritten
 from support.scorers import SCORERS, assert_exports
 
@@ -95,6 +96,12 @@ def test_it_is_rewritten_for_three_probes_a_gene_and_can_still_be_copied(file):
     assert model.score(matrix) == pytest.approx(by_hand(TRAINING), abs=1e-4)
     for again in (copy.deepcopy(model), pickle.loads(pickle.dumps(model))):
         assert again.score(matrix).tolist() == model.score(matrix).tolist()
+
+
+def test_the_report_cuts_it_between_terms_alone():
+    terms = summands(FORMULA.replace("[g7]", "[a - (b]] + c]").replace(" +0", " + 0").replace(" -0", " - 0"))
+    assert len(terms) == 97
+    assert terms[3:5] == ["+ 0.8 * [g4] * [g5] * [g6] ", "+ 0.333 * [a - (b]] + c] "]
 
 
 def test_its_picture_has_a_bar_for_each_term(file):

@@ -15,7 +15,7 @@ from genewinnow.formats.output import read_json, read_tsv
 from genewinnow.model.file import load_model
 from genewinnow.model.signature import Signature
 from genewinnow.report.published import is_uppsala
-from genewinnow.report.signature import input_remarks
+from genewinnow.report.signature import input_remarks, terms
 from genewinnow.report.supplement import write_sheet
 from genewinnow.wording import without_folders, without_passwords
 from support.workflow import CHECKOUT, run_workflow
@@ -162,6 +162,16 @@ def test_mismatch_probes_and_inputs_with_no_gene_are_named():
     remarks = input_remarks(annotation, models)
     assert [remark.split(": ")[1] for remark in remarks["odd"]] == ["b.", "c and d."]
     assert remarks["plain"] == []
+
+
+def test_non_linear_terms_are_told_in_words_as_are_an_earlier_models_pairs():
+    curve, unused = {"kind": "curve", "inputs": ["a"]}, {"kind": "pair", "inputs": ["a", "z"]}
+    for details, words in (
+        ({"terms": [curve, unused]}, "a (TP53) acts along a curve"),
+        ({"interacting_pairs": [["a", "b"]]}, "a (TP53) and b act together"),
+    ):
+        (found,) = terms(Signature("m", ["[a] * [b]"], details=details), pd.Series({"a": "TP53"}))
+        assert found["words"].startswith(words)
 
 
 def test_a_page_names_files_without_their_folders():

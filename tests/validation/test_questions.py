@@ -1,6 +1,9 @@
 """Subgroups, each gene's own ratio, and whether there are enough patients."""
 
 import re
+from copy import copy
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,12 +12,14 @@ from lifelines import CoxPHFitter
 from lifelines.utils import concordance_index
 
 from genewinnow import Cohort, GenewinnowError, discover
+from genewinnow.config.search import WITHOUT_PRIOR
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.model.signature import Signature
 from genewinnow.report.checklists import checklists
 from genewinnow.stats.outcome import Outcome
 from genewinnow.stats.sample_size import reach
 from genewinnow.validation.evidence.predictions import Evidence
+from genewinnow.validation.questions import prior
 from genewinnow.validation.questions.size import validation_size
 from genewinnow.validation.questions.subgroups import subgroups_table
 from genewinnow.validation.run import signs
@@ -115,6 +120,22 @@ def test_the_gain_over_a_variant_is_the_difference_of_lifelines_c_indices():
     )
     assert evidence.gain_over("v").difference == pytest.approx(first - second)
     assert evidence.gain_over("absent") is None
+
+
+@pytest.mark.parametrize(("factor", "claim"), [(-1, "It helps."), (1, "It is not shown to help.")])
+def test_the_priors_line_tells_its_gain_and_weight(result, factor, claim):
+    other, variants = copy(result), result.evidence.variants.query("variant == 'compact'")
+    without = variants.assign(variant=WITHOUT_PRIOR, score=factor * variants["score"])
+    other.evidence = replace(result.evidence, variants=without)
+    learnt = {"weight": 0.25, "features": 30}
+    other.parts = result.parts | {
+        "models": {"compact": Signature("compact", ["1"], details={"prior": learnt})}
+    }
+    found = prior.answer(other, SimpleNamespace(learning=result.settings.learning))
+    gain = (2 * result.verdict["c_index"]["value"] - 1) * (factor < 0)  # a reversed score has 1 - C
+    assert found.facts["difference"] == pytest.approx(gain)
+    assert found.sentence.startswith(f"{claim} With the prior the C-index changes by {gain:+.3f} (")
+    assert "weight is 0.25" in found.sentence
 
 
 def test_a_gene_has_a_sign_only_if_the_score_rises_or_falls_with_it():

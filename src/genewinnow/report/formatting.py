@@ -1,6 +1,7 @@
 """The templates' filters. They return plain text, which Jinja then escapes."""
 
 import math
+import re
 from collections.abc import Callable
 from numbers import Real
 from typing import Any
@@ -45,6 +46,15 @@ def shown(estimate: Estimate | None, style: str = ".2f") -> tuple[str, str]:
     return _minus(f"{estimate.value:{style}}"), "; ".join(filter(None, [_minus(limits), estimate.note]))
 
 
+def summands(formula: str) -> list[str]:
+    """Its text, cut before each + and - outside all brackets."""
+    cuts, depth = [0], 0
+    for found in re.finditer(r"\[(?:[^\]]|\]\])++\]|[()]|(?<= )[-+] ", formula):
+        depth += (found[0] == "(") - (found[0] == ")")
+        cuts += [found.start()] * (found[0][0] in "+-" and not depth)
+    return [formula[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
+
+
 def _minus(text: str) -> str:
     return text.replace("-", "−")
 
@@ -62,6 +72,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "percent": lambda share, digits=0: ABSENT if pd.isna(share) else f"{share:.{digits}%}",
     "zip_with": lambda names, patients: [(name, patients) for name in names],
     "digits": lambda number: f"{number + 0.0:.6g}",
+    "summands": summands,
     "by_hand": ByHand,
     "calibration_of": calibration_of,
     "rows": lambda table: table.to_dict("records"),

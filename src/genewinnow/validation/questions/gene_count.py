@@ -25,10 +25,11 @@ def answer(result: Result, data: Prepared) -> Answer:
     used = evidence.variants.query("variant == 'compact'").groupby(["repeat", "fold"])["inputs"].first()
     final, folds = len(result.models["compact"].inputs), used.tolist() * result.settings.is_cv
     facts = {"allowed": allowed, "final": final, "folds": folds}
-    return Answer(_in_words(table, allowed, final, folds), {"sizes": table}, METHOD, facts)
+    own = pairs.index(evidence.variant("compact"))
+    return Answer(_in_words(table, allowed, own, final, folds), {"sizes": table}, METHOD, facts)
 
 
-def _in_words(table: pd.DataFrame, allowed: int | str, final: int, folds: list[int]) -> str:
+def _in_words(table: pd.DataFrame, allowed: int | str, own: float, final: int, folds: list[int]) -> str:
     """Of the ends and the size in use, and not of the best row, which chance favours."""
     shown = table[table["genes"].isin([*table["genes"].iloc[[0, -1]], allowed])].dropna(subset="c_index")
     if shown.empty:
@@ -39,7 +40,7 @@ def _in_words(table: pd.DataFrame, allowed: int | str, final: int, folds: list[i
     ]
     sentence = f"The compact model's C-index is {listed(steps)}"
     if allowed == "auto":
-        sentence += f"; auto chose {counted(final, 'gene')} for the final model"
+        sentence += f"; auto gives {own:.3f}, with {counted(final, 'gene')} in the final model"
         if folds:
-            sentence += f", and {min(folds)}{f' to {max(folds)}' * (max(folds) > min(folds))} in the folds"
+            sentence += f" and {min(folds)}{f' to {max(folds)}' * (max(folds) > min(folds))} in the folds"
     return f"{sentence}."

@@ -34,11 +34,11 @@ def answer(result: Result, data: Prepared) -> Answer:
     names, sides = table["gene"].where(table["gene"].notna(), table["feature"]), []
     for side, own in (("worse", table["hazard_ratio"] > 1), ("better", table["hazard_ratio"] < 1)):
         if (own & ~is_bent).any():
-            sides.append(f"a {side} outcome when high ({_named(names[own & ~is_bent])})")
-    ending = "s" * (len(table) == 1)
-    claims = [f"go{'es' * bool(ending)} with {', and '.join(sides)}"] * bool(sides)
-    claims += [f"act{ending} in non-linear terms ({_named(names[is_bent])})"] * bool(is_bent.any())
-    sentence = f"In these patients, the {shown.name} model's gene{'s' * (not ending)} {', or '.join(claims)}."
+            sides.append(f"a {side} outcome when high ({_named(names, own & ~is_bent)})")
+    noun, go, act = ("gene", "goes", "acts") if len(table) == 1 else ("genes", "go", "act")
+    claims = [f"{go} with {', and '.join(sides)}"] * bool(sides)
+    claims += [f"{act} non-linearly ({_named(names, is_bent)})"] * bool(is_bent.any())
+    sentence = f"In these patients, the {shown.name} model's {noun} {', or '.join(claims)}."
     if not claims:
         sentence = "No input has a ratio of its own."
     elif not result.verdict["signal"]:
@@ -50,6 +50,6 @@ def answer(result: Result, data: Prepared) -> Answer:
     return Answer(sentence, {"gene_ratios": table}, method)
 
 
-def _named(names: pd.Series) -> str:
-    genes = list(names.unique())
-    return listed(genes) if len(genes) <= MOST_NAMED else f"{len(genes)} of them"
+def _named(names: pd.Series, chosen: pd.Series) -> str:
+    genes = list(names[chosen].unique())
+    return listed(genes) if names.nunique() <= MOST_NAMED else f"{len(genes)} of them"
