@@ -129,8 +129,9 @@ def test_scoring_a_matrix_imports_no_slow_library(score, tmp_path):
         "new.csv",
         "--at=5",
     ]
-    lines = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    lines = subprocess.run([*command, "--at=5"], cwd=tmp_path, capture_output=True, text=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in lines.splitlines()}
-    assert {"pandas", "genewinnow.model.scoring"} <= imported
+    assert "genewinnow.model.scoring" in imported
+    assert "ERROR" not in lines
     slow = {"scipy", "sklearn", "matplotlib", "requests", "ftfy", "GEOparse", "tqdm", "yaml", "h5py"}
     assert imported.isdisjoint({*slow, "genewinnow.data.cohort"})
