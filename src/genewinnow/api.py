@@ -18,6 +18,7 @@ from genewinnow.config.settings import Settings, read_settings
 from genewinnow.data.cohort import Cohort
 from genewinnow.data.subgroups import levels_of
 from genewinnow.errors import GenewinnowError, errors_about
+from genewinnow.memory import plain_memory_errors
 from genewinnow.model.gene_names import with_genes
 from genewinnow.prepare.preparer import Work
 from genewinnow.prior.table import prior_section
@@ -43,6 +44,7 @@ log = logging.getLogger(__name__)
 WORKFLOW_KEYS = ("cohorts", "outdir", "la", "lgp", "eddie", "tiles", "fujiyama")
 
 
+@plain_memory_errors()
 def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config: Any) -> Result:
     """Search for a signature, and judge it. The same data and seed give the workflow's models and verdict.
 

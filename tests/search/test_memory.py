@@ -1,12 +1,11 @@
 from pathlib import Path
-from types import SimpleNamespace
 
-import psutil
 import pytest
 
 from genewinnow import GenewinnowError
 from genewinnow.config.parameters import BYTES_A_CELL, Parameters
 from genewinnow.config.search import Gp
+from genewinnow.memory import Limit
 from genewinnow.pipeline.search import Passes
 from genewinnow.search.gp.engine import memory_needed
 
@@ -22,9 +21,9 @@ def test_a_grid_beyond_any_machine_is_refused_with_the_estimate():
 
 
 def test_a_grid_beyond_this_machine_is_refused_unless_it_runs_elsewhere(monkeypatch, capsys):
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=8e9))
+    monkeypatch.setattr("genewinnow.pipeline.search.limits", lambda: [Limit("this machine", 8e9, 1e9, "")])
     passes = Passes(Gp(grid=(10_000, 10_000), generations=10, passes=[]), Path())
     assert passes.require_room(elsewhere=True) == []
     with pytest.raises(SystemExit):
         passes.require_room(elsewhere=False)
-    assert "about 13.6 GB of memory, and this machine has 8.0 GB" in capsys.readouterr().err
+    assert "about 13.6 GB of memory, and this machine allows 8.0 GB" in capsys.readouterr().err

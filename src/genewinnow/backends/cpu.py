@@ -11,6 +11,7 @@ import numpy as np
 
 from genewinnow.backends.arrays import as_int64
 from genewinnow.errors import GenewinnowError
+from genewinnow.memory import tightest
 from genewinnow.paths import native_folder
 
 INSTRUCTION_SETS = ("portable", "avx2", "avx512")
@@ -46,7 +47,7 @@ class Cpu:
         return native(*map(_to_c, held))
 
     def free_bytes(self) -> int:
-        return min(_available_memory(), _control_group_limit())
+        return tightest().free
 
 
 @cache
@@ -65,24 +66,3 @@ def _to_c(argument: Any) -> Any:
     if isinstance(argument, int | np.integer):
         return ctypes.c_int64(as_int64(int(argument)))
     return ctypes.c_double(argument)
-
-
-def _available_memory() -> int:
-    """Without psutil, since the engines must import with NumPy alone."""
-    status = Path("/proc/meminfo")
-    if status.exists() and "MemAvailable:" in (text := status.read_text()):
-        return int(text.split("MemAvailable:")[1].split()[0]) * 1024
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-
-
-def _control_group_limit() -> int:
-    """The memory that a scheduler or container allows this process, where Linux's cgroup v2 tells."""
-    limits = [2**62]
-    membership = Path("/proc/self/cgroup")
-    for line in membership.read_text().splitlines() if membership.exists() else []:
-        if line.startswith("0::"):
-            group = Path(line[3:].lstrip("/"))
-            files = ("/sys/fs/cgroup" / level / "memory.max" for level in (group, *group.parents))
-            values = (file.read_text().strip() for file in files if os.access(file, os.R_OK))
-            limits += [int(value) for value in values if value.isdigit()]
-    return min(limits)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from genewinnow import __version__
 from genewinnow.errors import GenewinnowError
+from genewinnow.memory import plain_memory_errors, require_room, shell_limits, spare_address_space
 
 # Imported on demand, so that no command pays for another's libraries.
 COMMANDS = {
@@ -22,6 +23,7 @@ COMMANDS = {
     "assemble": "draw the self-assembly of one tile genome",
     "doctor": "show the instruction set and the GPU, and check them against each other",
 }
+LIBRARY_BYTES = {"predict": 400e6}  # of address space; the others need SciPy too
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,7 +39,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command = parser.parse_args(words[:1] or ["--help"]).command
     logging.basicConfig(format="genewinnow %(levelname)s: %(message)s")
     try:
-        return importlib.import_module(f"genewinnow.cli.{command}").main(words[1:])
+        spare_address_space()
+        for limit in shell_limits():  # OpenBLAS would hang or abort as it loads
+            require_room(LIBRARY_BYTES.get(command, 700e6), "Loading the libraries", "", limit.whole)
+        with plain_memory_errors():
+            return importlib.import_module(f"genewinnow.cli.{command}").main(words[1:])
     except (GenewinnowError, OSError) as error:
         print(f"genewinnow ERROR: {error}", file=sys.stderr)
         return 1

@@ -33,6 +33,7 @@ from genewinnow.errors import GenewinnowError
 from genewinnow.formats.geo.soft import Series
 from genewinnow.formats.output import write_text
 from genewinnow.formats.tables.reader import listed, mask_missing
+from genewinnow.memory import OutOfMemoryError, plain_memory_errors
 from genewinnow.paths import PACKAGE, ROOT
 
 PATH_KEYS = ("mirror", "chips", "matrix", "counts", "cbioportal", "clinical")
@@ -109,9 +110,10 @@ def _look(cohort: Source, cache: Path) -> tuple[Proposal, Joiner | None]:
     if not has_data:
         return _best_proposal(own), partial(_table_alone, own[0]) if own else None
     try:
-        given = read_given(cohort)
+        with plain_memory_errors():
+            given = read_given(cohort)
     except GenewinnowError as error:
-        if not own:
+        if not own or isinstance(error, OutOfMemoryError):
             raise
         proposal = _best_proposal(own)  # a setting may yet mend it
         proposal.questions.append(str(error))

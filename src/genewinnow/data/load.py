@@ -15,6 +15,7 @@ from genewinnow.data.sources.frames import EXPRESSION, given_frames
 from genewinnow.data.sources.own_files import cohort_files
 from genewinnow.data.sources.reader import join_given
 from genewinnow.errors import GenewinnowError
+from genewinnow.memory import plain_memory_errors
 
 
 def load_cohort(source: Source, folder: Path, cache: Path, threads: int = 1) -> StoredCohort:
@@ -25,6 +26,7 @@ def load_cohort(source: Source, folder: Path, cache: Path, threads: int = 1) -> 
     return cohort
 
 
+@plain_memory_errors()
 def cohort_of_files(keys: Mapping[str, Any], cache: Path) -> Cohort:
     given = {name: str(value) if isinstance(value, Path) else value for name, value in keys.items()}
     source = read_settings({"cohort": given}).cohort
@@ -38,6 +40,7 @@ def cohort_of_files(keys: Mapping[str, Any], cache: Path) -> Cohort:
     return read_cohort(source, download_series(source, cache) if source.geo else None)
 
 
+@plain_memory_errors()
 def cohort_of_frames(
     expression: pd.DataFrame, clinical: pd.DataFrame, are_counts: bool, keys: Mapping[str, Any]
 ) -> Cohort:

@@ -19,6 +19,7 @@ from pydantic import TypeAdapter
 from threadpoolctl import threadpool_limits
 
 from genewinnow.errors import GenewinnowError
+from genewinnow.memory import plain_memory_errors
 from genewinnow.pipeline.integrity import record_lengths, require_whole
 from genewinnow.progress import peak_mb
 
@@ -78,7 +79,8 @@ def _logged(path: Path, rule: str, outdir: Path) -> Iterator[None]:
     _open_log(path, rule)
     os.environ.setdefault("MPLBACKEND", "Agg")
     try:
-        yield
+        with plain_memory_errors():
+            yield
     except (GenewinnowError, OSError) as error:
         is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
         log.error("%s%s", f"The disk of {outdir} is full. Free some space, and run again. " * is_full, error)
@@ -86,9 +88,6 @@ def _logged(path: Path, rule: str, outdir: Path) -> Iterator[None]:
     except KeyboardInterrupt:
         log.info("Interrupted")
         raise SystemExit(INTERRUPTED) from None
-    except MemoryError as error:
-        log.error("Out of memory (%s). Give the job more through mem_mb, or use a larger machine.", error)
-        raise SystemExit(1) from None
     except Exception:
         log.error("This is a bug in genewinnow; please report it.\n%s", traceback.format_exc())
         raise SystemExit(1) from None

@@ -4,14 +4,12 @@ import math
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from genewinnow.config.method import Method
 from genewinnow.config.parameters import BYTES_A_CELL
 from genewinnow.config.search import Gp, Learning
 from genewinnow.config.settings import Settings
 from genewinnow.data.sources.own_files import existing, gene_set_file
-from genewinnow.errors import GenewinnowError
+from genewinnow.memory import limits, require_room
 from genewinnow.pipeline.resources import GPU_GAIN, START_MINUTES, plain_errors
 from genewinnow.search.sizing import fitted_budget
 from genewinnow.search.stages import stages_of
@@ -80,13 +78,13 @@ class Passes:
 
     def require_room(self, elsewhere: bool) -> list[Path]:
         """An input function's check, so that the refusal comes before the downloads. It adds no file."""
-        needed, total = self.population_mb / 1e3, psutil.virtual_memory().total / 1e9
         with plain_errors():
-            if needed > total and not elsewhere:
-                raise GenewinnowError(
-                    f"A population of {self.parameters.cells:,} needs about {needed:,.1f} GB of memory, "
-                    f"and this machine has {total:,.1f} GB. Make gp.grid smaller, and add runs instead."
+            for limit in () if elsewhere else limits():
+                what, remedy = (
+                    f"A population of {self.parameters.cells:,}",
+                    "make gp.grid smaller and add runs",
                 )
+                require_room(self.population_mb * 1e6, what, remedy, limit.whole)
         return []
 
     def minutes(self, wildcards: Any, input: Any, attempt: int) -> int:

@@ -15,6 +15,7 @@ import psutil
 
 from genewinnow.config.settings import Settings
 from genewinnow.errors import GenewinnowError
+from genewinnow.memory import spare_address_space
 from genewinnow.pipeline.outdated import require_own_models
 from genewinnow.pipeline.resources import plain_errors
 from genewinnow.pipeline.snakemake_internals import STATE, cancel_timers, lock_files
@@ -32,6 +33,7 @@ except GenewinnowError as error:
 
 def start_run(outdir: Path) -> None:
     """Called once by the main process, in the working directory."""
+    spare_address_space()
     with suppress(OSError):  # Snakemake reports an unwritable folder itself
         if recover(STATE, outdir):
             print("genewinnow: the last run here was killed. Carrying on from its results.", file=sys.stderr)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
+from genewinnow.formats.matrices.sheet import check_size
 from genewinnow.formats.output import read_json
 from genewinnow.prepare.counts import CountsPreparer
 from genewinnow.prepare.matrix import MatrixPreparer
@@ -30,7 +32,9 @@ def preparer_of(kind: object) -> type[Preparer]:
 
 def fit_preparer(cohort: "Cohort", training: Sequence[str], rules: "Chips", work: Work) -> Preparer:
     kind = "probe_sets" if cohort.kind == "chips" and rules.has_probe_sets else cohort.kind
-    return preparer_of(kind).fit(cohort.measurements, training, rules, work)
+    if isinstance(data := cohort.measurements, FeatureMatrix):  # a control group would kill without a word
+        check_size("The matrix", data.values.size, held=data.values.nbytes)
+    return preparer_of(kind).fit(data, training, rules, work)
 
 
 def load_preparer(files: PreparerFiles) -> Preparer:

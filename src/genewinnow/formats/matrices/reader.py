@@ -13,7 +13,7 @@ from genewinnow.errors import GenewinnowError
 from genewinnow.formats.gene_ids import ENTREZ, NO_NAME
 from genewinnow.formats.geo.series_matrix import is_series_matrix, open_values
 from genewinnow.formats.matrices.gct import gct_samples, is_gct, read_gct
-from genewinnow.formats.matrices.sheet import Sheet, read_sheet
+from genewinnow.formats.matrices.sheet import Sheet, check_size, read_sheet
 from genewinnow.formats.names import (
     NOT_A_GENE,
     id_key,
@@ -25,7 +25,7 @@ from genewinnow.formats.names import (
 )
 from genewinnow.formats.tables.grid import open_grid
 from genewinnow.formats.tables.reader import as_table, listed
-from genewinnow.formats.tables.text import require_file
+from genewinnow.formats.tables.text import estimated_cells, require_file
 from genewinnow.wording import counted
 
 __all__ = [
@@ -101,6 +101,7 @@ def open_sheet(path: Path, hints: Hints, counts: bool = False) -> Sheet:
         from genewinnow.formats.matrices.parquet import read_parquet
 
         return read_parquet(path)
+    check_size(path, estimated_cells(path))
     if is_series_matrix(path):
         sheet = read_sheet(open_values(path))
         sheet.settled = True

@@ -16,8 +16,11 @@ from genewinnow.formats.tables.cells import Row
 from genewinnow.formats.tables.grid import SUMMARY, Grid, tidy
 from genewinnow.formats.tables.numbers import MISSING_NUMBERS, is_missing, parse_numbers
 from genewinnow.formats.tables.reader import listed
+from genewinnow.memory import require_room
 
 MAX_VALUES = 2_000_000_000  # a million probes on two thousand patients
+BYTES_A_VALUE = 12  # float32: as it is read, as it is prepared, and as the search takes it
+FEW_VALUES = 1_000_000  # not worth a look at the memory
 BLOCK_CELLS, FIRST_ROWS = 50_000, 12
 LETTER = re.compile(r"[^\W\deE]")  # that no number has
 CODES = re.compile(r"(?i)([a-z]+[ _.])*(site|cent(er|re)|batch|plate|stage|grade)")
@@ -37,9 +40,13 @@ class Sheet:
     ids: list[str] = field(default_factory=list)  # each row's other names, if columns give any
 
 
-def check_size(source: object, values: int) -> None:
+def check_size(source: object, values: int, held: int = 0) -> None:
+    """`held` are the bytes of it that are in memory already."""
     if values > MAX_VALUES:
         raise GenewinnowError(f"{source} holds more than the limit of {MAX_VALUES:,} values.")
+    if values > FEW_VALUES:
+        what = f"{source}, with about {values / 1e6:,.0f} million values,"
+        require_room(BYTES_A_VALUE * values - held, what, "keep fewer features, such as the most variable")
 
 
 def read_sheet(grid: Grid) -> Sheet:
@@ -55,7 +62,7 @@ def read_sheet(grid: Grid) -> Sheet:
     for rows in chain([first], blocks):
         names += [tidy(row.cells[name_column]) for row in rows]
         ids += [id_columns.read(row.cells) for row in rows if id_columns.columns]
-        check_size(grid.source, len(names) * len(span))
+        check_size(grid.source, len(names) * len(span), len(store))
         store += reader.read(rows).data
     headings = grid.names[span.start : span.stop]
     text = grid.names[name_column + 1 : span.start] + list(compress(headings, reader.is_text))

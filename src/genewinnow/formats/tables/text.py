@@ -6,6 +6,7 @@ import lzma
 import os
 import zlib
 from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,6 +17,7 @@ from genewinnow.errors import GenewinnowError
 MAX_LINE = 32_000_000  # characters; a row of a million numbers needs about a third of this
 MAX_EXPANSION = 200  # real tables shrink at most about 50 times when compressed
 ALWAYS_ALLOWED = 8_000_000  # characters that a file may expand to, however small it is
+START_BYTES = 8_000_000  # far more than a decompressor reads ahead
 
 STREAM_ERRORS = (EOFError, zlib.error, lzma.LZMAError, OSError)  # of the standard library's decompressors
 
@@ -52,6 +54,17 @@ def _decoded(line: str) -> str:
     from ftfy import guess_bytes  # slow to import, and seldom needed
 
     return guess_bytes(line.encode("utf-8", "surrogateescape"))[0]
+
+
+def estimated_cells(path: Path) -> int:
+    """Of a large file, from its start, so that one that cannot fit is refused at once. 0 for a small one."""
+    if (size := path.stat().st_size) < START_BYTES:
+        return 0
+    with open_nameless(path) as file, suppress(Exception):  # reading it will name any damage
+        start = unpacked(file).read(START_BYTES)
+        cells = max(map(start.count, b"\t;|,")) or start.count(b" ")
+        return cells * size // file.tell()
+    return 0
 
 
 def open_nameless(path: Path) -> BinaryIO:
