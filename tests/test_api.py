@@ -58,7 +58,7 @@ def test_it_gives_the_workflows_models_and_verdict(result, tmp_path):
     result.save(tmp_path / "saved")
     ours, theirs = tmp_path / "saved", tmp_path / "results/run"
     patterns = ("model/*.json", "evaluate/*.tsv", "evaluate/verdict.json", "split/*", "external/*/*.tsv")
-    patterns += ("genes/prior.tsv",)
+    patterns += ("genes/prior.tsv", "summary.txt")
     files = [file.relative_to(theirs) for pattern in patterns for file in theirs.glob(pattern)]
     assert len(files) > 25
     for file in files:

@@ -23,6 +23,7 @@ from genewinnow.errors import GenewinnowError
 from genewinnow.pipeline.outdated import require_own_models
 from genewinnow.pipeline.unnamed_config import DEFAULT_CONFIG
 from genewinnow.search.gp.engine import DEVICE_CHECK
+from genewinnow.wording import duration
 
 PAPERS = ("lgp", "eddie", "tiles", "fujiyama")
 
@@ -113,14 +114,14 @@ def _report_cost(settings: Settings, size: Size, cores: int, on_cluster: bool) -
         f"Download: {f'about {_amount(size.download_bytes)}' if size.download_bytes else 'no cohort data'}."
     )
     print(f"Disk: about {_amount(cost.disk_bytes)} of results; {_amount(free_disk)} are free.")
-    total = _duration(sum(cost.seconds.values()) / speedup)
+    total = duration(sum(cost.seconds.values()) / speedup)
     if on_cluster:
         print(f"Work: about {total} of CPU time if no GPU helps, from a trial on the {backend}.")
     else:
         memory = f"about {_amount(cost.memory_bytes)} in the largest job; {_amount(free_memory)} are free"
         print(f"Memory: {memory}.\nTime: about {total} on {cores} cores, from a trial on the {backend}.")
     for stage, seconds in cost.seconds.items():
-        print(f"  {stage}: {_duration(seconds / speedup)}")
+        print(f"  {stage}: {duration(seconds / speedup)}")
     sys.stdout.flush()
     if cost.disk_bytes + size.download_bytes > free_disk:
         raise GenewinnowError("The disk is too small. Free some space, or move `outdir` and `cache`.")
@@ -132,9 +133,3 @@ def _report_cost(settings: Settings, size: Size, cores: int, on_cluster: bool) -
 
 def _amount(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"

@@ -118,6 +118,8 @@ def _listening(follower: Follower) -> Iterator[None]:
             except Exception:  # the jobs would wait for ever on a pipe that nobody reads
                 logger.info(traceback.format_exc())
 
+    (ours := logging.StreamHandler()).setFormatter(logging.Formatter("genewinnow %(levelname)s: %(message)s"))
+    logging.getLogger("genewinnow").addHandler(ours)
     logging.raiseExceptions = False  # on a full disk, each complaint would cause the next
     os.dup2(sink, 2)
     (listener := threading.Thread(target=listen, daemon=True)).start()

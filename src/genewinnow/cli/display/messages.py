@@ -21,6 +21,7 @@ REWORDED = {
     r"No rule to produce (.*) \(if you use": r"There is no target \1. `genewinnow run --help` lists them.",
     r"Config file is not valid": "The config is not valid YAML. `genewinnow check FILE` says where.",
 }
+KILLED = "The job was killed, perhaps at a limit. Give it more mem_mb or runtime, or use fewer --cores."
 # What Snakemake says of every failed job.
 NO_NEWS = re.compile(
     r"CalledProcessError|Exiting because a job|At least one job did not|For further error details see"
@@ -94,9 +95,10 @@ class Failures:
         job = next(iter(self.jobs.values()), None)
         lines = [_raised(self.snakemakes[0])] if self.snakemakes else []
         if job:
-            lines += filter(None, [NO_NEWS.split(job.status)[0].strip(), self.last_words])
-        silent = "The job was killed. Give it more mem_mb or runtime, or use fewer --cores."
-        lines = lines or [silent if job else "The run stopped before its end. The same command carries on."]
+            has_begun = any(log.exists() for log in job.logs[:1])
+            status = NO_NEWS.split(job.status)[0].strip()
+            lines += filter(None, [status, KILLED if has_begun else self.last_words])
+        lines = lines or [KILLED if job else "The run stopped before its end. The same command carries on."]
         if job or any(FRAME.search(text) for text in self.snakemakes[:1]):
             logs = [log for log in (*(job.logs if job else ()), full_log) if log and log.exists()]
             lines += [f"See {' and '.join(map(short, logs))}"] * bool(logs)

@@ -93,11 +93,13 @@ class Block:
         from rich.table import Table
         from rich.text import Text
 
-        self.console.size = width, _ = _size(self.stream)
+        columns, rows = _size(self.stream)
+        width = max(columns - len("^C "), 1)  # whose echo must not start a line, or one would be left behind
+        self.console.size = width, rows
         tick, arrow = "+>" if self.console.options.ascii_only else "✓▸"
         stages = Table.grid(padding=(0, 1))
         stages.add_column(width=1)
-        stages.add_column(no_wrap=True, overflow="crop", max_width=max(width - 12, 4))
+        stages.add_column(no_wrap=True, overflow="crop", max_width=max(width - 9, 4))
         stages.add_column(no_wrap=True, overflow="crop", justify="right")
         for stage in status.stages:
             mark = tick if stage.is_done else arrow if stage.running else ""
@@ -116,7 +118,7 @@ class Block:
         meter = ProgressBar(1, self.share, min(width - 28, 40) if width >= 40 else width)
         for row in [(meter, times)] if width >= 40 else [(meter,), (times,)]:
             bar.add_row(*row)
-        note = [Text(fitted(status.note, self.stream))] * bool(status.note)
+        note = [Text(CONTROL.sub("?", status.note))] * bool(status.note)
         with suppress(OSError):
             if not self.live.is_started:
                 self.live.start()
