@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from genewinnow.export.measured import INPUT, as_measured
+from genewinnow.export.measured import NAME, as_measured
 from genewinnow.formats.output import write_text
 from genewinnow.model.signature import Signature
 from genewinnow.validation.result import Result
@@ -47,7 +47,7 @@ def shortened(formula: str) -> str:
     """A long one is cut before a term, and says so."""
     if len(formula) <= LONGEST_FORMULA:
         return formula
-    bare = INPUT.sub(lambda name: "_" * len(name[0]), formula)[: LONGEST_FORMULA // 2]
+    bare = re.sub(NAME, lambda name: "_" * len(name[0]), formula)[: LONGEST_FORMULA // 2]
     signs = [sign.start() for sign in re.finditer(" [-+] ", bare)] or [len(bare)]
     cut = min(reversed(signs), key=lambda place: bare.count("(", 0, place) - bare.count(")", 0, place))
     return f"{formula[:cut]} ... (the report has the whole formula)"

@@ -11,7 +11,8 @@ from snakemake_interface_logger_plugins.common import LogEvent
 from genewinnow.cli.display.messages import METER, FailedJob, Failures, Message, logged, messages_in
 from genewinnow.cli.display.screen import Block, Lines, Status
 from genewinnow.cli.display.stages import LAST, Timetable, stage_of
-from genewinnow.progress import SECONDS_BETWEEN_PROGRESS_LINES
+
+METER_LASTS = 30  # seconds; a long job writes its meter twice as often
 
 
 class Follower:
@@ -55,7 +56,7 @@ class Follower:
             for what, done, total, left in METER.findall(text):
                 seconds = sum(int(part) * 60**place for place, part in enumerate(left.split(":")[::-1]))
                 self.meter, self.meter_ends = f"{what}: {done} of {total}", time.time() + seconds
-                self.meter_until = min(self.meter_ends, time.time() + 2 * SECONDS_BETWEEN_PROGRESS_LINES)
+                self.meter_until = min(self.meter_ends, time.time() + METER_LASTS)
             messages = list(messages_in(text))
             for message in messages:
                 self.failures.ours.append(message) if message.level == "ERROR" else self._warn(message)
