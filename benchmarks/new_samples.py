@@ -20,6 +20,7 @@ from genewinnow.model.formula import to_text
 from genewinnow.model.screening import screen
 from genewinnow.model.signature import Signature
 from genewinnow.prepare.matrix import MatrixPreparer
+from genewinnow.prepare.preparer import Work
 
 FOLDS = 5
 FAULTS = {"+1": lambda x: x + 1, "ln": lambda x: x * np.log(2), "2^x": np.exp2}
@@ -42,7 +43,7 @@ def cohort_counts(data):
     folds = random.permutation(len(data.samples)) % FOLDS
     for fold in range(FOLDS):
         training, new = np.flatnonzero(folds != fold), data.select(samples=data.samples[folds == fold])
-        preparer = MatrixPreparer.fit(data, data.samples[training], Chips(), None)
+        preparer = MatrixPreparer.fit(data, data.samples[training], Chips(), Work(Path()))
         features = preparer.transform(data, None)
         for bare in stand_ins(features, training, random):
             model = with_usual(replace(bare, preparer=preparer), features, training)

@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,6 +44,8 @@ log = logging.getLogger(__name__)
 
 WORKFLOW_KEYS = ("cohorts", "outdir", "la", "lgp", "eddie", "tiles", "fujiyama")
 
+Scatter = Callable[[list[Any]], Iterable[Any]]  # starts delayed calls; their results wait until they are read
+
 
 @plain_memory_errors()
 def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config: Any) -> Result:
@@ -81,6 +84,11 @@ def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config
         ready = _prepare(result, get_ready(setup, split, settings, outsiders, z_scores))
         setup, data, external = ready.setup, ready.data, ready.external
 
+        resampled = replace(setup, work=replace(work, for_new_samples=False))
+        in_folds = replace(resampled, method=settings.fold_method.with_given(setup.method.given))
+        randoms = settings.evaluate.random_signatures
+        tested = scatter([delayed(run_fold)(in_folds, fold, randoms) for fold in searched])
+
         trained = train(setup, data.fold, data=data)
         baselines, result.baselines = baseline_scores(data, settings.models.fixed_inputs)
         result.models = with_genes(trained.models, data.features.features, ready.annotation, ready.table)
@@ -89,14 +97,9 @@ def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config
         )
         done()
 
-        in_folds, randoms = (
-            replace(setup, method=settings.fold_method.with_given(setup.method.given)),
-            settings.evaluate.random_signatures,
-        )
-        tested = scatter([delayed(run_fold)(in_folds, fold, randoms) for fold in searched])
-        trials = permutations(setup, data, folds, settings, scatter) if settings.permutes else []
+        trials = permutations(resampled, data, folds, settings, scatter) if settings.permutes else []
         final = Scores.by(data, result.ordered_models).joined(baselines)
-        judge(result, data, final, variant_scores(trained), tested, trials)
+        judge(result, data, final, variant_scores(trained), list(tested), trials)
 
         result.external = {}
         for name, compared in external.items():
@@ -112,7 +115,7 @@ def permutations(
     data: Prepared,
     folds: pd.DataFrame,
     settings: Settings,
-    scatter: Callable[[list[Any]], list[Any]],
+    scatter: Scatter,
 ) -> list[pd.DataFrame]:
     """Round after round, until the answers are clear. `scatter` runs delayed calls."""
     wanted, shared = (
@@ -176,19 +179,23 @@ def _prepare(result: Result, ready: Ready) -> Ready:
 
 
 @contextmanager
-def _running(
-    n_jobs: int, shown: bool
-) -> Iterator[tuple[Callable[[list[Any]], list[Any]], Callable[[], Any], Path]]:
+def _running(n_jobs: int, shown: bool) -> Iterator[tuple[Scatter, Callable[[], Any], Path]]:
     """Yields a function that runs delayed calls, one that counts a step, and a folder for scratch files."""
     # The searches' matrices are small, and more threads of the BLAS would only wait for each other.
     with (
         tqdm(desc="genewinnow", total=2, unit="step", disable=not shown) as bar,
         threadpool_limits(1),
         TemporaryDirectory() as scratch,
+        ExitStack() as unread,
     ):
 
-        def scatter(calls: list[Any]) -> list[Any]:
+        def scatter(calls: list[Any]) -> Iterator[Any]:
             bar.total += len(calls)  # how many permutations it takes shows only as they run
-            return [(found, bar.update())[0] for found in Parallel(n_jobs, return_as="generator")(calls)]
+            unread.callback((results := Parallel(n_jobs, return_as="generator")(calls)).close)
+            return ((found, bar.update())[0] for found in results)
 
-        yield scatter, bar.update, Path(scratch)
+        try:
+            yield scatter, bar.update, Path(scratch)
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # that an error has left calls unfinished
+                unread.close()

@@ -21,6 +21,7 @@ from genewinnow.model.formula import to_text
 from genewinnow.model.signature import Signature
 from genewinnow.prepare.counts import CountsPreparer
 from genewinnow.prepare.matrix import MatrixPreparer
+from genewinnow.prepare.preparer import Work
 from genewinnow.prepare.probe_sets import ProbeSetPreparer
 from genewinnow.search.gp.programs import program_texts
 from support import gp_reference
@@ -65,7 +66,7 @@ def counts():
 def trained(signature, table, folder, kind=MatrixPreparer):
     """The model's file, and what `predict` makes of the table."""
     matrix = FeatureMatrix(np.float32(table.T), table.columns, table.index)
-    preparer = kind.fit(matrix, table.index[:30], Chips(), None)
+    preparer = kind.fit(matrix, table.index[:30], Chips(), Work(Path()))
     save_signature(replace(signature, preparer=preparer), folder / "model.json")
     table.to_csv(folder / "new.csv")
     expected = predict(folder / "model.json", [folder / "new.csv"], samples_in="rows", horizons=YEARS)

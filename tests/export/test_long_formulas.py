@@ -3,6 +3,7 @@
 import copy
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -16,6 +17,7 @@ from genewinnow.export import workbook
 from genewinnow.export.measured import as_measured
 from genewinnow.model.signature import Signature
 from genewinnow.prepare.matrix import MatrixPreparer
+from genewinnow.prepare.preparer import Work
 from genewinnow.report.figures.formula import model_figure
 from genewinnow.report.formatting import summands
 from genewinnow.validation.elsewhere.recalibration import _rewritten
@@ -47,7 +49,7 @@ def by_hand(table):
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
     matrix = FeatureMatrix(np.float32(TRAINING.T), TRAINING.columns, TRAINING.index)
-    preparer = MatrixPreparer.fit(matrix, TRAINING.index, Chips(), None)
+    preparer = MatrixPreparer.fit(matrix, TRAINING.index, Chips(), Work(Path()))
     Signature("long", [FORMULA], preparer=preparer).save(path := tmp_path_factory.mktemp("long") / "m.json")
     return path
 

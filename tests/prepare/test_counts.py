@@ -13,7 +13,7 @@ from genewinnow.model.signature import Signature
 from genewinnow.prepare.counts import CountsPreparer
 from genewinnow.prepare.dispersion import gene_dispersions
 from genewinnow.prepare.kinds import load_preparer
-from genewinnow.prepare.preparer import PreparerFiles
+from genewinnow.prepare.preparer import PreparerFiles, Work
 from support.scoring import predict
 
 STORED = Path(__file__).parent / "stored"
@@ -27,7 +27,7 @@ def as_matrix(table):
 
 
 def fit(table, training=TRAINING):
-    return CountsPreparer.fit(as_matrix(table), training, Chips(), None)
+    return CountsPreparer.fit(as_matrix(table), training, Chips(), Work(Path()))
 
 
 @pytest.fixture(scope="module")
@@ -56,13 +56,13 @@ def test_stabilised_values_are_deseq2s(preparer):
 def test_where_every_gene_has_a_zero_size_factors_are_deseq2s_poscounts(preparer):
     kept = COUNTS.loc[preparer.training.index, TRAINING]
     gappy = as_matrix(kept * (np.arange(1, len(kept) + 1)[:, None] % 12 != np.arange(12)))
-    sparse = CountsPreparer.fit(gappy, TRAINING, Chips(counts={"min_count": 0}), None)
+    sparse = CountsPreparer.fit(gappy, TRAINING, Chips(counts={"min_count": 0}), Work(Path()))
     np.testing.assert_allclose(sparse.size_factors(gappy), DESEQ2.loc["positive_counts", TRAINING], rtol=1e-6)
 
 
 def test_real_counts_agree_with_deseq2(real_data):
     counts = FeatureMatrix.read(real_data / "cohorts/tcga_ov_counts.tsv.gz")
-    fitted = CountsPreparer.fit(counts, list(counts.samples[:300]), Chips(), None)
+    fitted = CountsPreparer.fit(counts, list(counts.samples[:300]), Chips(), Work(Path()))
     assert len(fitted.training) == 1096  # rowSums(x >= 10) >= 30
     assert fitted.trend == pytest.approx((1.015386, 66.818885), rel=0.01)  # within vst(x)
 

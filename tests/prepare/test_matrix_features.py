@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,7 +8,7 @@ from genewinnow.config.chips import Chips
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.prepare.matrix import MatrixPreparer
-from genewinnow.prepare.preparer import Inputs, PreparerFiles
+from genewinnow.prepare.preparer import Inputs, PreparerFiles, Work
 from support.chip_cohort import matrix_run, random_matrix
 
 NAN = np.nan
@@ -16,7 +18,7 @@ def prepare(rows, **rules):
     """The first three samples train."""
     values = np.float32(list(rows.values()))
     raw = FeatureMatrix(values, pd.Index(rows), pd.Index(list("abcd")))
-    preparer = MatrixPreparer.fit(raw, list("abc"), Chips(matrix={"max_missing": 0.5} | rules), None)
+    preparer = MatrixPreparer.fit(raw, list("abc"), Chips(matrix={"max_missing": 0.5} | rules), Work(Path()))
     return Inputs(preparer.transform(raw, None), preparer.notes)
 
 
@@ -69,7 +71,7 @@ def test_held_out_values_do_not_change_what_a_model_stores(tmp_path):
 def fitted(values, **rules):
     names = [pd.RangeIndex(size).astype(str) for size in values.shape]
     raw = FeatureMatrix(np.float32(values), *names)
-    preparer = MatrixPreparer.fit(raw, list(raw.samples[:40]), Chips(matrix=rules), None)
+    preparer = MatrixPreparer.fit(raw, list(raw.samples[:40]), Chips(matrix=rules), Work(Path()))
     return preparer, preparer.transform(raw, None).values
 
 

@@ -1,6 +1,7 @@
 """A simulated cohort, and a model of it that needs no search."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.model.checks import with_usual
 from genewinnow.model.signature import Signature
 from genewinnow.prepare.matrix import MatrixPreparer
+from genewinnow.prepare.preparer import Work
 
 GENES = [f"g{number}" for number in range(200)]
 WEIGHTS = pd.Series([0.7, -0.7, 0.6, -0.6, 0.3, 0.3, -0.2, 0.2], GENES[:8])
@@ -25,7 +27,7 @@ def cohort(seed, prefix="t", samples=120):
 
 def fitted(table, signature=FORMULA):
     matrix = FeatureMatrix(np.float32(table.T), table.columns, table.index)
-    preparer = MatrixPreparer.fit(matrix, table.index, Chips(), None)
+    preparer = MatrixPreparer.fit(matrix, table.index, Chips(), Work(Path()))
     features = preparer.transform(matrix, None)
     return with_usual(replace(signature, preparer=preparer), features, np.arange(len(table)))
 

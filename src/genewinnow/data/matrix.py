@@ -54,12 +54,15 @@ class FeatureMatrix:
         """The named rows and columns, in the order given. None stands for all."""
         values, kept_features, kept_samples = self.values, self.features, self.samples
         if features is not None:
-            rows = _positions(self.features, features, "features")
+            rows = self.feature_positions(features)
             values, kept_features = values[rows], self.features[rows]
         if samples is not None:
             columns = self.sample_positions(samples)
             values, kept_samples = np.take(values, columns, axis=1), self.samples[columns]
         return FeatureMatrix(np.asarray(values), kept_features, kept_samples, self.ids)
+
+    def feature_positions(self, features: Sequence[str]) -> np.ndarray:
+        return _positions(self.features, features, "features")
 
     def sample_positions(self, samples: Sequence[str]) -> np.ndarray:
         return _positions(self.samples, samples, "samples")
@@ -84,6 +87,8 @@ def save_names(
 
 
 def _positions(known: pd.Index, wanted: Sequence[str], what: str) -> np.ndarray:
+    if isinstance(wanted, pd.Index) and known.equals(wanted):
+        return np.arange(len(known))
     positions = known.get_indexer(wanted)
     if (positions < 0).any():
         absent = [str(name) for name, position in zip(wanted, positions, strict=True) if position < 0]

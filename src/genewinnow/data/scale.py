@@ -20,6 +20,8 @@ def looks_linear(values: np.ndarray) -> bool:
 
     Only values above 1 set the top, as any share of a matrix's genes may be silent.
     """
+    if not (values > LINEAR_ABOVE).any():
+        return False
     known = values[np.isfinite(values)]
     if not (expressed := known[known > LOWEST_INTENSITY]).size or np.percentile(known, 25) < 0:
         return False
@@ -56,10 +58,17 @@ def looks_like_logged_counts(values: np.ndarray) -> bool:
     seen = some_rows(values)
     if (seen < 0).any() or (seen > HIGHEST_LOG).any():
         return False
-    counts = np.exp2(seen[(seen > 1) & (seen != np.rint(seen))], dtype=float)
-    _, count, sizes = np.unique(np.rint(counts), return_inverse=True, return_counts=True)
-    near = np.bincount(count, np.abs(counts - np.rint(counts)) < 0.05) / sizes
-    return len(near) >= LOW_COUNTS and bool(near[:LOW_COUNTS].mean() > 0.5)
+    for highest in (
+        np.log2(LOW_COUNTS + 6.5),
+        np.inf,
+    ):  # the first spares most values
+        logs = np.sort(seen[(seen > 1) & (seen < highest)])
+        counts = np.exp2(logs[logs != np.rint(logs)], dtype=float)
+        whole = np.rint(counts)
+        if len(starts := np.flatnonzero(np.diff(whole, prepend=0))) >= LOW_COUNTS:
+            near = np.add.reduceat(np.abs(counts - whole) < 0.05, starts) / np.diff(starts, append=len(whole))
+            return bool(near[:LOW_COUNTS].mean() > 0.5)
+    return False
 
 
 def holds_counts(values: np.ndarray) -> bool:

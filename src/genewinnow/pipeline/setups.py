@@ -64,5 +64,5 @@ class NewFold:
         """Features too large for the memory lie beside `output` meanwhile."""
         method = self.method.model_copy(update={"chips": self.method.chips.with_reference(self.reference)})
         with scratch_beside(output) as folder:
-            work = Work(folder, self.threads, self.layouts)
+            work = Work(folder, self.threads, self.layouts, for_new_samples=False)
             yield Setup(self.cohort, method, self.candidates, work, self.device, z_by_feature(self.prior))

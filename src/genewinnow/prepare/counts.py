@@ -96,10 +96,11 @@ class CountsPreparer(Preparer[FeatureMatrix]):
         stabilised = (trend.stabilised(block / factors) for block in _blocks(data, kept, columns))
         genes = data.features.rename("feature")
         table = pd.concat(map(summarise, stabilised)).set_axis(genes[kept])
-        panel = fit_panel(
-            table,
-            lambda own: trend.stabilised(data.values[np.ix_(genes.get_indexer(own), columns)] / factors),
-        )
+
+        def values_of(own: pd.Index) -> np.ndarray:
+            return trend.stabilised(data.values[np.ix_(genes.get_indexer(own), columns)] / factors)
+
+        panel = fit_panel(table, values_of) if work.for_new_samples else None
         notes = [
             f"Kept {len(kept):,} of {len(gappy):,} genes: those that vary and have {rule}."
             + (f" {gappy.sum():,} were left out for missing values." if gappy.any() else ""),

@@ -23,6 +23,7 @@ FAR_BEYOND = 1.25  # times the most extreme training sample
 SMALL_LEVEL = 0.1  # of a gene's standard deviation
 SMALL_SLOPE, SMALL_SPREAD = 0.1, 0.2
 MOMENTS, RANGES = ["mean", "sd"], ["low", "high", "missing"]
+SUMMARY = pd.Index([*MOMENTS, *RANGES, "at_floor"])
 
 
 class Stored(BaseModel):
@@ -57,10 +58,13 @@ def summarise(values: np.ndarray) -> pd.DataFrame:
     """Each row's moments, range, share of missing values, and share of values at its lowest."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # rows with no value give NaN
         low, high = np.nanmin(values, axis=1), np.nanmax(values, axis=1)
-        moments = {"mean": np.nanmean(values, axis=1), "sd": np.nanstd(values, axis=1)}
-    missing, at_floor = np.isnan(values).mean(axis=1), ((values == low[:, None]).sum(axis=1) - 1)
-    rest = {"low": low, "high": high, "missing": missing, "at_floor": at_floor / values.shape[1]}
-    return pd.DataFrame(moments | rest)
+        mean, sd, missing = values.mean(axis=1), values.std(axis=1), np.zeros(len(values))
+        gappy = values[has_gaps := np.isnan(mean)]
+        mean[has_gaps], sd[has_gaps] = np.nanmean(gappy, axis=1), np.nanstd(gappy, axis=1)
+    missing[has_gaps] = np.isnan(gappy).mean(axis=1)
+    at_floor = (np.count_nonzero(values == low[:, None], axis=1) - 1) / values.shape[1]
+    columns = np.column_stack([mean, sd, low, high, missing, at_floor])
+    return pd.DataFrame(columns, columns=SUMMARY)
 
 
 def fit_panel(summary: pd.DataFrame, values_of: Callable[[pd.Index], np.ndarray]) -> Panel | None:

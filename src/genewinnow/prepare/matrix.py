@@ -32,7 +32,7 @@ from genewinnow.prepare.preparer import Expected, Inputs, Preparer, PreparerFile
 from genewinnow.prepare.rescaling import centred, on_log_scale, rescaled
 from genewinnow.prepare.soundness import Panel
 
-BLOCK_VALUES = 1 << 21
+BLOCK_VALUES = 1 << 17  # they stay in the cache
 CODES_BELOW = -99  # no intensity is this low, even less its background
 
 
@@ -82,17 +82,19 @@ class MatrixPreparer(Preparer[FeatureMatrix]):
             "Each feature is centred on its training mean, which also stands in for missing values "
             f"({missing[kept].sum() * len(training):,.0f} in the training samples).",
         ]
-        panel = fit_panel(
-            table[kept], lambda genes: on_log_scale(seen[table.index.get_indexer(genes)], take_log)
-        )
+
+        def values_of(genes: pd.Index) -> np.ndarray:
+            return on_log_scale(seen[table.index.get_indexer(genes)], take_log)
+
+        panel = fit_panel(table[kept], values_of) if work.for_new_samples else None
         return cls(take_log, table.loc[kept, MOMENTS + RANGES], notes, lowest, panel)
 
     def transform(self, data: FeatureMatrix, work: Work) -> FeatureMatrix:
-        data = replace(data, values=floored(data.values, self.lowest))
         names, means = self.training.index, self.training["mean"].to_numpy()
+        given, places = floored(np.asarray(data.values), self.lowest), data.feature_positions(names)
         values = np.empty((len(names), len(data.samples)), dtype=np.float32)
         for rows in _blocks(*values.shape):
-            values[rows] = centred(on_log_scale(data.select(names[rows]).values, self.log2), means[rows])
+            values[rows] = centred(on_log_scale(given[places[rows]], self.log2), means[rows])
         return FeatureMatrix(values, names, data.samples)
 
     def adapt(self, data: FeatureMatrix, scale: str, work: Work, needed: Sequence[str]) -> Inputs:

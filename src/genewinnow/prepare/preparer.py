@@ -27,6 +27,7 @@ class Work:
     folder: Path
     threads: int = 1
     layouts: Mapping[str, Path] = field(default_factory=dict)  # by chip type, to fit probe sets
+    for_new_samples: bool = True  # a fold's models meet none, so they need not learn what a sound one is like
 
 
 @dataclass(frozen=True)

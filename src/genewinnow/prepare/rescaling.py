@@ -21,13 +21,16 @@ OFF_SCALE = "Its batch lies far from the training data."
 
 def on_log_scale(values: np.ndarray, take_log: bool) -> np.ndarray:
     """Float64, with NaN for whatever is not finite."""
-    known = np.where(np.isfinite(values), values, np.nan).astype(np.float64)
+    known = values.astype(np.float64)
+    known[np.isinf(values)] = np.nan
     return log2(known) if take_log else known
 
 
 def centred(values: np.ndarray, means: np.ndarray) -> np.ndarray:
-    largest = np.finfo(np.float32).max
-    return np.nan_to_num(np.clip(values - means[:, None], -largest, largest)).astype(np.float32)
+    """Float32, with 0 for a gap, and its largest number for any beyond that."""
+    with np.errstate(over="ignore"):
+        found = np.subtract(values, means[:, None], out=np.empty_like(values, np.float32))
+    return found if np.isfinite(found).all() else np.nan_to_num(found)
 
 
 def rescaled(raw: FeatureMatrix, training: pd.DataFrame, take_log: bool, scale: str) -> Inputs:

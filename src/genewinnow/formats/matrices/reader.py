@@ -79,13 +79,14 @@ def read_matrix(
 
 def lowest_of(values: np.ndarray) -> float | None:
     """The lowest finite value, if there is one."""
-    lowest = values.min(where=np.isfinite(values), initial=np.inf)
+    if (lowest := np.fmin.reduce(values, axis=None, initial=np.inf)) == -np.inf:
+        lowest = values.min(where=np.isfinite(values), initial=np.inf)
     return float(lowest) if lowest < np.inf else None
 
 
 def floored(values: np.ndarray, lowest: float | None) -> np.ndarray:
     """-Inf becomes `lowest`, or its own sample's lowest value where that is lower."""
-    if not (below := np.isneginf(values)).any():
+    if not (below := values == -np.inf).any():
         return values
     floors = values.min(axis=0, where=np.isfinite(values), initial=np.inf if lowest is None else lowest)
     return np.where(below, np.where(floors < np.inf, floors, np.nan), values)
