@@ -89,4 +89,6 @@ def best_spelling(spellings: Sequence[list[str]], ids: Iterable[str]) -> list[st
     """Of those that keep the samples apart, the first that fits the most ids."""
     wanted = rough_keys(ids)
     distinct = [names for names in spellings if all(names) and len(set(names)) == len(names)]
+    if len(set(map(tuple, distinct))) == 1:
+        return distinct[0]
     return max(distinct or spellings[:1], key=lambda names: len(wanted & rough_keys(names)))

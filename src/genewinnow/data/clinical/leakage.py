@@ -58,30 +58,31 @@ def giveaway(column: pd.Series, outcome: pd.DataFrame) -> str | None:
         return None
     known = outcome["time"].notna() & outcome["event"].notna() & column.notna()
     own, time, event = column[known], outcome["time"][known], outcome["event"][known] == 1
-    if is_numeric and repeats_the_time(own, time, event):
+    if is_numeric and repeats_the_time(own.to_numpy(float), time.to_numpy(float), event.to_numpy(bool)):
         return "its values repeat the time of the event or of the last contact"
     if own.nunique() <= FEW_VALUES and _has_a_level_of_events(own, time, event):
         return "one of its values occurs only after the event"
     return None
 
 
-def repeats_the_time(values: pd.Series, time: pd.Series, event: pd.Series) -> bool:
+def repeats_the_time(values: np.ndarray, time: np.ndarray, event: np.ndarray) -> bool:
     """Censored times alone do not count: the year of diagnosis may fix them."""
-    if values.nunique() < FEWEST:
+    if len(np.unique(values)) < FEWEST:
         return False
     if event.sum() >= 2 * FEWEST and abs(rank_correlation(values[event], time[event])) > CERTAIN:
         return True
     for per_year in PER_YEAR.values():  # another endpoint's time is the same for many, and else on one side
         gap = values / per_year - time
-        is_same = gap.abs() <= 0.005 * time + 0.003
+        is_same = np.abs(gap) <= 0.005 * time + 0.003
         is_nested = max((is_same | (gap < 0)).mean(), (is_same | (gap > 0)).mean()) > CERTAIN
-        if is_nested and is_same.mean() > 0.2 and time[is_same].nunique() >= FEWEST:
+        if is_nested and is_same.mean() > 0.2 and len(np.unique(time[is_same])) >= FEWEST:
             return True
     return False
 
 
-def rank_correlation(values: pd.Series, time: pd.Series) -> float:
-    return values.rank().corr(time.rank()) if min(values.nunique(), time.nunique()) > 1 else 0.0
+def rank_correlation(values: np.ndarray, time: np.ndarray) -> float:
+    ours, theirs = (pd.Series(own).rank().to_numpy() - (len(own) + 1) / 2 for own in (values, time))
+    return float(ours @ theirs / (np.sqrt((ours @ ours) * (theirs @ theirs)) or 1))
 
 
 def _separates(levels: pd.Series, is_case: pd.Series) -> bool:

@@ -16,7 +16,7 @@ CLINICAL = (
 HINT = re.compile(
     r"(?i)^[a-z _.()-]+$"
 )  # most probes and many genes have a digit, and are passed over at once
-BLOCK_VALUES = 1 << 22
+BLOCK_VALUES = 1 << 17  # they stay in the cache
 
 
 def clinical_features(matrix: FeatureMatrix, clinical: Clinical, is_one_file: bool) -> list[str]:
@@ -33,17 +33,19 @@ def clinical_features(matrix: FeatureMatrix, clinical: Clinical, is_one_file: bo
     is_whole, is_code, closeness = _survey(matrix.values, outcome)
     is_code &= is_code.mean() < 0.5  # in a matrix of mutations, codes are the measurements
     suspects = np.flatnonzero(closeness > np.clip(4 / np.sqrt(len(outcome)), 0.25, 0.8))
-    rows = {
-        at: pd.Series(matrix.values[at], dtype=float) for at in suspects if is_code[at] or "time" in roles
-    }
+    rows = {at: np.array(matrix.values[at], float) for at in suspects if is_code[at] or "time" in roles}
+    followed = outcome.reindex(columns=["time", "event"]).to_numpy().T
     for at, values in rows.items():
-        found[at] |= bool(leakage.giveaway(values, outcome)) if is_code[at] else _is_a_time(values, outcome)
+        if is_code[at]:
+            found[at] |= bool(leakage.giveaway(pd.Series(values), outcome))
+        else:  # a gene may well part two classes, so only a tie to the time itself counts
+            found[at] |= leakage.repeats_the_time(*_known(values, *followed))
 
     if is_one_file or found.any():
         found |= is_code | (is_whole & (is_whole.mean() < 0.5))
         found[is_wordy] |= np.array(list(map(_is_named_clinical, names[is_wordy])), bool)
         for at, values in rows.items():
-            found[at] |= "time" in roles and _follows_the_time(values, outcome)
+            found[at] |= "time" in roles and _follows_the_time(*_known(values, *followed))
     return names[found].tolist()
 
 
@@ -77,19 +79,13 @@ def _is_named_clinical(name: str) -> bool:
     return says(name, CLINICAL) or (leakage.is_named_as_outcome(name) and name.upper() not in leakage.GENES)
 
 
-def _known(values: pd.Series, outcome: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series]:
-    known = np.isfinite(values) & outcome["time"].notna() & outcome["event"].notna()
-    return values[known], outcome["time"][known], outcome["event"][known] == 1
+def _known(values: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, ...]:
+    known = np.isfinite(values) & ~np.isnan(time) & ~np.isnan(event)
+    return values[known], time[known], event[known] == 1
 
 
-def _is_a_time(values: pd.Series, outcome: pd.DataFrame) -> bool:
-    """A gene may well part two classes, so only a tie to the time itself counts."""
-    return leakage.repeats_the_time(*_known(values, outcome))
-
-
-def _follows_the_time(values: pd.Series, outcome: pd.DataFrame) -> bool:
+def _follows_the_time(values: np.ndarray, time: np.ndarray, event: np.ndarray) -> bool:
     """A gene can tell when the event comes, but not also when the others were last seen."""
-    values, time, event = _known(values, outcome)
-    sides = [side for side in (event, ~event) if time[side].nunique() >= leakage.FEWEST]
+    sides = [side for side in (event, ~event) if len(np.unique(time[side])) >= leakage.FEWEST]
     ties = [leakage.rank_correlation(values[side], time[side]) for side in sides]
     return len(values) >= 3 * leakage.FEWEST and min(ties, default=0) > (0.5 if len(ties) == 2 else 0.8)
