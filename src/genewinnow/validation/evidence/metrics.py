@@ -1,6 +1,7 @@
 """Every metric of every model on every set of patients: the rows of metrics.tsv."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -31,6 +32,7 @@ from genewinnow.validation.scores import CURVE, predicted_risk, risks_by_time
 
 COLUMNS = ["model", "set", "metric", *Estimate._fields, "horizon"]
 MOST_IN_FULL = 12  # models beside ours; of more, as of many given lists, the C-index must do
+MOST_SHARED = 2  # older bootstraps; each takes 64 kB a patient
 
 
 def assess(
@@ -51,7 +53,7 @@ def assess(
         name: own.reset_index(drop=True)
         for name, own in with_outcomes(predictions, split).groupby("model", sort=False)
     }
-    others = models.keys() - set(OURS)
+    others, resampled = models.keys() - set(OURS), _Resampled(seed)
     for model, patients in models.items():
         for name in sets:
             if (chosen := members(patients, name)).empty:
@@ -73,12 +75,26 @@ def assess(
                 found |= _mean([compare_groups(part, adjusting) for part in parts])
             rows += [(model, name, metric, *estimate, np.nan) for metric, estimate in found.items()]
             for years in horizons[: None if has_times(chosen) else 1] if is_evidence else ():
-                found = _mean([_at_horizon(part, horizon_of(part, years, seed)) for part in parts])
+                found = _mean([_at_horizon(part, resampled.horizon(part, years)) for part in parts])
                 if has_times(chosen):
                     found["uno_c_index"] = _uno(pairs, chosen, years)
                 when = years if has_times(chosen) else np.nan
                 rows += [(model, name, metric, *estimate, when) for metric, estimate in found.items()]
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+@dataclass
+class _Resampled:
+    """Models are judged on the same patients, so they share each horizon's bootstrap."""
+
+    seed: int
+    horizons: dict[tuple[Any, ...], Horizon] = field(default_factory=dict)
+
+    def horizon(self, patients: pd.DataFrame, years: float) -> Horizon:
+        if (key := (years, *patients["sample"])) not in self.horizons:
+            self.horizons = dict(list(self.horizons.items())[-MOST_SHARED:])
+            self.horizons[key] = horizon_of(patients, years, self.seed)
+        return self.horizons[key]
 
 
 def _mean(repeats: list[dict[str, Estimate]]) -> dict[str, Estimate]:
