@@ -87,7 +87,7 @@ checkpoint draw_folds:
         folds=OUT / "split/folds.tsv",
     log:
         LOGS / "draw_folds.log",
-    priority: 2
+    priority: 3
     threads: 1
     resources:
         mem_mb=growing(500),

@@ -30,6 +30,9 @@ FOLD_THREADS = min(MAX_THREADS, 2) if GPU else MAX_THREADS  # a fold's features 
 METHOD = settings.method
 config.update(outdir=settings.outdir, device=settings.device)  # for the scripts
 
+# Priorities: 3 for checks that may stop a run, 2 for long chains of jobs, and 1 for what else the verdict needs.
+# The rest then fills the cores that the last jobs leave idle.
+
 # Files that many rules name.
 COHORT = CohortFiles.under(OUT / "cohort")
 SPLIT = OUT / "split/split.tsv"

@@ -23,6 +23,7 @@ rule cross_validate:
         files=[OUT / "cv/repeat_{repeat}/fold_{number}" / name for name in FOLD_FILES],
     log:
         LOGS / "cv/repeat_{repeat}_fold_{number}.log",
+    priority: 1
     threads: FOLD_THREADS if FOLDS.passes.is_large else 1
     resources:
         **GPU,
@@ -44,7 +45,7 @@ checkpoint plan_permutations:
         plan=OUT / "cv/permutations/round_{round}/plan.json",
     log:
         LOGS / "cv/plan_permutations_{round}.log",
-    priority: 1
+    priority: 2
     threads: 1
     resources:
         mem_mb=growing(1500, 3),
@@ -69,7 +70,7 @@ rule permute:
         trials=OUT / "cv/permutations/round_{round}/repeat_{repeat}.tsv",
     log:
         LOGS / "cv/permute_{round}_{repeat}.log",
-    priority: 1
+    priority: 2
     threads: 1
     resources:
         mem_mb=FOLDS.memory,

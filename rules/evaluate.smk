@@ -24,7 +24,7 @@ rule fit_baselines:
         summary=EVALUATE / "baselines/summary.json",
     log:
         LOGS / "evaluate/fit_baselines.log",
-    priority: 1
+    priority: 3
     threads: 1
     resources:
         mem_mb=growing(1000, 3),
@@ -65,6 +65,7 @@ rule assess_models:
         extras=[EVALUATE / name for tables in (*EXTRAS.values(), QUESTION_TABLES) for name in tables],
     log:
         LOGS / "evaluate/assess_models.log",
+    priority: 1
     threads: 1
     resources:
         mem_mb=growing(2000, 2),
@@ -82,7 +83,6 @@ rule draw_figures:
         evidence=rules.assess_models.output,
         others=[*COHORT, *SPLIT_RESULTS, *MODELS, ANNOTATION],
     output:
-        curves=shown(directory(EVALUATE / "curves"), "curves", "Curves", patterns=["{curve}.svg"]),
         vectors=[shown(EVALUATE / f"{name}.svg", name, "Evidence") for name in ("flow", *DRAWN_TABLES)],
         both=[
             file
@@ -91,6 +91,7 @@ rule draw_figures:
         ],
     log:
         LOGS / "evaluate/draw_figures.log",
+    priority: 1
     threads: 1
     resources:
         mem_mb=growing(2000, 1),
@@ -101,4 +102,13 @@ rule draw_figures:
         "../scripts/draw_figures.py"
 
 
-EVALUATE_RESULTS = [*rules.fit_baselines.output, *rules.assess_models.output, *rules.draw_figures.output]
+use rule draw_figures as draw_curves with:
+    output:
+        curves=shown(directory(EVALUATE / "curves"), "curves", "Curves", patterns=["{curve}.svg"]),
+    log:
+        LOGS / "evaluate/draw_curves.log",
+
+
+EVIDENCE = [*rules.fit_baselines.output, *rules.assess_models.output]
+FIGURES = [*rules.draw_figures.output, *rules.draw_curves.output]
+EVALUATE_RESULTS = [*EVIDENCE, *FIGURES]

@@ -11,7 +11,7 @@ rule download_external:
         files=EXTERNAL / "downloads.json",
     log:
         LOGS / "external/{external}_download.log",
-    priority: 1
+    priority: 3
     localrule: True
     threads: 1
     resources:
@@ -35,7 +35,7 @@ rule read_external:
         folder=directory(EXTERNAL / "cohort"),
     log:
         LOGS / "external/{external}_read.log",
-    priority: 1
+    priority: 3
     threads: CHIP_THREADS
     resources:
         mem_mb=growing(2500, 3),

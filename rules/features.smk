@@ -79,6 +79,7 @@ rule features:
         references=directory(OUT / "features/references") if STUDIES else [],
     log:
         LOGS / "features.log",
+    priority: 2
     threads: CHIP_THREADS
     resources:
         mem_mb=CHIP_JOBS.memory,

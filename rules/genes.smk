@@ -134,6 +134,7 @@ rule check_overlap:
         counts=OVERLAP,
     log:
         LOGS / "genes/check_overlap.log",
+    priority: 3
     threads: 1
     resources:
         mem_mb=growing(1000),

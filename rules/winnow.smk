@@ -16,6 +16,7 @@ rule training_set:
         **TRAINING,
     log:
         LOGS / "winnow/training_set.log",
+    priority: 2
     threads: 1
     resources:
         mem_mb=growing(1000, 2),
@@ -36,7 +37,8 @@ rule evolve:
         winners=OUT / "winnow/{stage}/winners/runs_{first}_to_{last}.tsv",
     log:
         LOGS / "winnow/{stage}_runs_{first}_to_{last}.log",
-    threads: ENGINE_THREADS
+    priority: 2
+    threads: ENGINE_THREADS if PASSES.is_large else 1  # or a short job would wait for all cores
     resources:
         **GPU,
         mem_mb=growing(1000 + PASSES.population_mb, 2.5),
@@ -60,6 +62,7 @@ rule count_uses:
         counts=OUT / "winnow/{stage}/counts.tsv",
     log:
         LOGS / "winnow/{stage}_count_uses.log",
+    priority: 2
     threads: 1
     resources:
         mem_mb=growing(1000, 30),
@@ -108,6 +111,7 @@ rule models:
         variants=OUT / "winnow/variants.tsv",
     log:
         LOGS / "winnow/models.log",
+    priority: 2
     threads: 1
     resources:
         mem_mb=growing(2000, 3),

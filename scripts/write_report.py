@@ -4,13 +4,11 @@ from genewinnow.pipeline.job import job
 from genewinnow.pipeline.outdated import remove_outdated_scans
 from genewinnow.pipeline.results import SoFar
 from genewinnow.report.summary import write_summary
-from genewinnow.report.supplement import write_supplement
 
 
 @job
-def write_report(run: SoFar, page: Path, workbook: Path, summary: Path) -> None:
+def write_report(run: SoFar, page: Path, summary: Path) -> None:
     run.result.settings = run.settings
-    write_supplement(run.result, workbook)
     run.result.report(page)
     write_summary(run.result, summary)
     run.result.write_parts(run.outdir)

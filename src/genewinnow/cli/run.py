@@ -3,11 +3,14 @@
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from genewinnow.paths import SNAKEFILE
+from genewinnow.pipeline.server import start_early
 
 PROFILES = SNAKEFILE.parent / "profiles"
 DISPLAY = "genewinnow.cli.display"
+PLAIN_OPTIONS = {"--cores", "-c", "--configfile", "--config"}  # with no others, jobs will run on this machine
 HELP = """usage: genewinnow run [TARGET ...] --cores N [--configfile FILE] [--profile NAME] [...]
 
 Runs the workflow in this folder, and ends with the verdict, the formula and the report's path.
@@ -29,6 +32,9 @@ def main(arguments: Sequence[str]) -> int:
         if is_verbose := "--verbose" in words:
             words.remove("--verbose")
         command = snakemake_command(words, "snakemake" if is_verbose else DISPLAY)
+        options = {word.split("=")[0].rstrip("0123456789") for word in words if word.startswith("-")}
+        if options <= PLAIN_OPTIONS and os.access(Path.home(), os.W_OK):  # or its caches need placing first
+            start_early()
         os.execv(command[0], command)  # Snakemake takes this process over, so signals reach it directly
     return 0
 

@@ -24,43 +24,63 @@ import traceback
 from pathlib import Path
 from typing import NoReturn
 
-PRELOADED = (
+# A run's first jobs need the first imports alone, and are served between the later ones.
+FIRST = (
     "snakemake.iocontainers",
     "snakemake.logging",
-    "genewinnow.api",
     "genewinnow.pipeline.job",
     "genewinnow.pipeline.setups",
+    "genewinnow.prepare.cohorts.inventory",
+)
+LATER = (
+    "genewinnow.api",
     "genewinnow.report.page",
+    "genewinnow.report.supplement",
     "matplotlib.backends.backend_agg",
     "matplotlib.backends.backend_svg",
 )
+STARTED = "GENEWINNOW_STARTED_SERVER"  # its name, from the program that this process was before
+
+
+def start_early() -> None:
+    """For a process that is about to become Snakemake, so that both import at once."""
+    os.environ[STARTED] = _started()
 
 
 def start_server() -> str:
     """Returns the prefix for Snakemake's shell. The server and its jobs end with the calling process."""
-    name, python = f"genewinnow-{secrets.token_hex(8)}", sys.executable
-    if shlex.quote(python) != python:  # it cannot name a function
+    if shlex.quote(python := sys.executable) != python:  # it cannot name a function
         return ""
+    name = os.environ.pop(STARTED, "") or _started()
+    client = shlex.join([python, "-IS", str(Path(__file__).with_name("client.py")), name])
+    return f'function {python} () ( exec {client} "$@" ); '
+
+
+def _started() -> str:
+    name = f"genewinnow-{secrets.token_hex(8)}"
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"\0{name}")
         listener.listen(socket.SOMAXCONN)
-        lifeline, _ = os.pipe()  # its other end stays open here, for as long as this process lives
-        command = [python, "-Pm", __name__, str(listener.fileno())]
+        lifeline, held = os.pipe()
+        os.set_inheritable(held, True)  # it stays open for as long as this process lives, whatever it becomes
+        command = [sys.executable, "-Pm", __name__, str(listener.fileno())]
         subprocess.Popen(command, stdin=lifeline, stdout=subprocess.DEVNULL, pass_fds=[listener.fileno()])
         os.close(lifeline)
-    client = shlex.join([python, "-IS", str(Path(__file__).with_name("client.py")), name])
-    return f'function {python} () ( exec {client} "$@" ); '
+    return name
 
 
 def _serve(listener: socket.socket) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()
-    for name in PRELOADED:
+    for name in FIRST:
         importlib.import_module(name)
-    gc.freeze()  # or each job's first collection would copy all of the server's memory
-    gc.enable()
+    later = list(LATER)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+    while sys.stdin not in (ready := select.select([listener, sys.stdin], [], [], 0 if later else None)[0]):
+        if not ready:
+            importlib.import_module(later.pop(0))
+            continue
+        gc.freeze()  # or a job's first collection would copy all of the server's memory
         with listener.accept()[0] as client:
             _, user, _ = struct.unpack("3i", client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
             if user == os.getuid() and not os.fork():
@@ -74,6 +94,7 @@ def _serve(listener: socket.socket) -> NoReturn:
 
 def _run_for(client: socket.socket) -> int:
     """Runs the client's file as the client itself would have, and returns the exit status."""
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     lifeline = os.dup(0)

@@ -29,7 +29,13 @@ STAGE_OF = {member: stage for stage, members in STAGES.items() for member in mem
 
 # Guesses, until a rule's first job has been timed: seconds on the demo, beyond those of a small job.
 GROWING_WITH_THE_DATA = {"fit_baselines": 0.5, "models": 1.5, "cross_validate": 3.0, "permute": 5.0}
-STEADY = {"assess_models": 2.0, "draw_figures": 4.0, "write_report": 1.5, "la_results": 2.0}
+STEADY = {
+    "assess_models": 2.0,
+    "draw_figures": 2.5,
+    "draw_curves": 1.5,
+    "write_workbook": 1.0,
+    "la_results": 2.0,
+}
 SMALL_JOB = 0.5
 OVERRUN = 0.2  # a job that outlasts its guess is given this share of its time so far
 
