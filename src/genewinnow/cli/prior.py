@@ -33,6 +33,13 @@ def main(arguments: Sequence[str]) -> int:
     has_own = any(vars(options)[name] for name in SOURCES)
     if not (options.configs or has_own):
         parser.error("name a config, or a cohort with --matrix, --clinical, --time and --event")
+    stray = [
+        name for name, value in vars(options).items() if value and name not in ("configs", "output", "genes")
+    ]
+    if stray and not has_own:
+        parser.error(
+            f"--{stray[0].replace('_', '-')} goes with --matrix or the like; a config has its own keys"
+        )
     _require_replaceable(options.output)
     configs = [_config(path) for path in options.configs]
     if has_own:

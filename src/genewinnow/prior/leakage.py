@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import yaml
 
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
@@ -36,8 +37,11 @@ def require_unseen(prior: pd.DataFrame, features: FeatureMatrix, patients: pd.Da
         if seen := [
             name for name in parts if _has_seen(prior, PART + name, features, own, MOST_GENES_OF_PART)
         ]:
-            others = ", ".join(name for name in parts if name not in seen)
-            remedy = f"Pool only the others, with `column: [{others}]`, or use" if others else "Use"
+            others = [name for name in parts if name not in seen]
+            setting = yaml.safe_dump(
+                others, default_flow_style=True, width=np.inf, allow_unicode=True
+            ).strip()
+            remedy = f"Pool only the others, with `column: {setting}`, or use" if others else "Use"
             raise _refusal(f"The prior pools {listed(seen)}, which", whom, remedy)
         if _has_seen(prior, "z", features, own, most):
             raise _refusal("The prior", whom, "Use")

@@ -41,7 +41,7 @@ def match_prior(
 ) -> pd.DataFrame:
     """A feature takes the rows that match it by the surest rule, and their mean if there are several."""
     values = pd.concat([scores.z.rename("z"), scores.parts.add_prefix(PART)], axis=1)
-    matches, left = [], scores.names
+    matches, left = list[pd.DataFrame](), scores.names
     for column in left:  # a row that its first name does not find may be found by its next
         names = left[column].dropna().rename("name").rename_axis("row").reset_index()
         found = _surest(_features_of(names["name"].unique().tolist(), features, annotation, table))

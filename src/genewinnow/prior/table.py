@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ ENOUGH_TO_TELL = 10  # values, by which to tell what a column holds
 LARGEST_USUAL = 50
 LEAST_EXPLAINED, LEAST_WEIGHT = 0.95, 0.05  # of a column that pools others, and of each of those
 
-PriorTable = str | pd.DataFrame | pd.Series
+PriorTable: TypeAlias = str | pd.DataFrame | pd.Series
 
 
 @dataclass(frozen=True)
@@ -159,9 +159,10 @@ def _pooled_in(z: pd.Series, name: str, numbers: pd.DataFrame) -> pd.DataFrame:
 
 def _names(table: pd.DataFrame, numbers: pd.DataFrame) -> pd.DataFrame:
     """The first column of text, which may hold probe sets, then those whose headings name a kind of id."""
+    table = table.dropna(axis=1, how="all")
     ids = IdColumns(list(table.columns), range(table.shape[1]))
     headed = table.columns[[*ids.symbol, *ids.ensembl, *ids.entrez]]
-    text = [name for name in table if name not in numbers and table[name].notna().any()]
+    text = [name for name in table if name not in numbers]
     names = list(dict.fromkeys([*text[:1], *headed])) or list(table.columns[:1])
     if not names:
         raise GenewinnowError(f"{table.attrs['source']} has no column of genes beside its z-scores. Add one.")
