@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 import yaml
 
-from genewinnow.backends import Cpu
 from genewinnow.cli import main
 from genewinnow.cli.project.estimate import estimate
 from genewinnow.cli.project.inputs import Size, check_cohort
 from genewinnow.config.cohort import Simulation
 from genewinnow.config.settings import read_settings
 from genewinnow.errors import GenewinnowError
+from genewinnow.memory import Limit
 from genewinnow.simulate import ACCESSION, CHIP_TYPES, COLUMNS
 from genewinnow.simulate.cohort import simulate_cohort
 from support.chip_files import text_cdf, write_chips
@@ -80,10 +80,27 @@ def test_a_raw_tar_is_sized_and_not_fetched(config, tmp_path):
 
 def test_the_papers_size_is_estimated():
     settings = read_settings({"design": "split", "cohort": {"columns": COLUMNS}})
-    cost = estimate(settings, Size(251, 502, 1_013_888, training=91), Cpu(), 1)
+    cost = estimate(settings, Size(251, 502, 1_013_888, training=91), 1)
     assert "11,592,007,680 GP programs" in cost.seconds  # 201 runs × 2560 × 2048 × 11
     assert "LA, at most 10,666,666,666 triplets" in cost.seconds  # 4,000³ / 3!
-    assert 1.1e9 < cost.memory_bytes < 2.5e9
+    assert 1.1e9 < cost.job_bytes < 2.5e9
+
+
+def test_more_work_is_never_estimated_to_cost_less(monkeypatch):
+    monkeypatch.setattr("genewinnow.cli.project.estimate.probe_seconds", lambda: 0.01)
+    columns = {"time": "time", "event": "event", "treatment": "arm"}
+
+    def cost(patients=200, features=20_000, cores=2, **config):
+        settings = read_settings({"cohort": {"columns": columns}, **config})
+        return estimate(settings, Size(patients, 0, features, training=patients, folds=5), cores)
+
+    usual, larger = cost(), [cost(patients=2000), cost(features=200_000)]
+    for own in (*larger, cost(cores=1), cost(models={"benefit": True})):
+        assert own.most_seconds > sum(own.seconds.values()) > sum(usual.seconds.values())
+    assert all(own.memory_bytes > own.job_bytes > usual.job_bytes for own in larger)
+    assert cost(cores=8).memory_bytes > usual.memory_bytes
+    fixed = cost(evaluate={"permutations": 100})
+    assert fixed.most_seconds == sum(fixed.seconds.values())
 
 
 @pytest.mark.parametrize(
@@ -108,12 +125,12 @@ def test_broken_yaml_is_placed(config, tmp_path, capsys):
 
 @pytest.mark.workflow
 def test_a_population_beyond_memory_is_estimated_and_refused(config, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(Cpu, "free_bytes", lambda self: 10**10)
+    monkeypatch.setattr("genewinnow.cli.check.limits", lambda: [Limit("this machine", 10**10, 0, "")])
     assert check(config | {"gp": {"grid": [40_000, 40_000]}}, tmp_path) == 1
     shown = capsys.readouterr()
     assert "Cohort: 40 samples, 80 chips, 1,152 features." in shown.out
-    needed = float(re.search(r"Memory: about ([\d.]+) GB.*\nTime: about", shown.out)[1])
+    needed = float(re.search(r"and ([\d.]+) GB in the largest job.*\nTime: about", shown.out)[1])
     assert (
         1.6 * 128 < needed < 1.6 * 160
     )  # two generations of 1.6 billion programs, of 64 bytes and a fitness
-    assert "Make gp.grid smaller" in shown.err
+    assert "a smaller gp.grid" in shown.err

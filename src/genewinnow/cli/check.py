@@ -14,16 +14,17 @@ from snakemake.utils import available_cpu_count, update_config
 
 from genewinnow.backends import Cpu, choose_backend
 from genewinnow.cli.project.cluster import PROFILES, describe_jobs
-from genewinnow.cli.project.estimate import estimate
+from genewinnow.cli.project.estimate import RESERVED_BYTES, estimate
 from genewinnow.cli.project.inputs import Size, check_cohort
 from genewinnow.cli.run import snakemake_command
 from genewinnow.config.cohort import SOURCES
 from genewinnow.config.settings import Settings, read_settings
 from genewinnow.errors import GenewinnowError
+from genewinnow.memory import amount, limits, require_room, tightest
 from genewinnow.pipeline.outdated import require_own_models
 from genewinnow.pipeline.unnamed_config import DEFAULT_CONFIG
 from genewinnow.search.gp.engine import DEVICE_CHECK
-from genewinnow.wording import duration
+from genewinnow.wording import counted, duration
 
 PAPERS = ("lgp", "eddie", "tiles", "fujiyama")
 
@@ -103,33 +104,26 @@ def _dry_run(targets: Sequence[str], files: Sequence[Path]) -> None:
 
 
 def _report_cost(settings: Settings, size: Size, cores: int, on_cluster: bool) -> None:
-    threads = min(cores, available_cpu_count())
-    backend = choose_backend("cpu" if on_cluster else settings.device, threads, DEVICE_CHECK)
-    cost = estimate(settings, size, backend, threads)
-    speedup = cores / threads if isinstance(backend, Cpu) else 1
+    backend = choose_backend("cpu" if on_cluster else settings.device, 1, DEVICE_CHECK)
+    cost = estimate(settings, size, cores, on_gpu=not isinstance(backend, Cpu))
     outdir = Path(settings.outdir).resolve()
     free_disk = shutil.disk_usage(next(path for path in (outdir, *outdir.parents) if path.exists())).free
-    free_memory = Cpu().free_bytes()
-    print(
-        f"Download: {f'about {_amount(size.download_bytes)}' if size.download_bytes else 'no cohort data'}."
-    )
-    print(f"Disk: about {_amount(cost.disk_bytes)} of results; {_amount(free_disk)} are free.")
-    total = duration(sum(cost.seconds.values()) / speedup)
+    print(f"Download: {f'about {amount(size.download_bytes)}' if size.download_bytes else 'no cohort data'}.")
+    print(f"Disk: about {amount(cost.disk_bytes)} of results; {amount(free_disk)} are free.")
+    total, most = duration(sum(cost.seconds.values())), duration(cost.most_seconds)
+    close = f", and up to {most} if the verdict is close" * (most != total)
     if on_cluster:
-        print(f"Work: about {total} of CPU time if no GPU helps, from a trial on the {backend}.")
+        print(f"Work: about {total} of CPU time if no GPU helps{close}.")
     else:
-        memory = f"about {_amount(cost.memory_bytes)} in the largest job; {_amount(free_memory)} are free"
-        print(f"Memory: {memory}.\nTime: about {total} on {cores} cores, from a trial on the {backend}.")
+        memory = f"{amount(cost.memory_bytes)} in all, and {amount(cost.job_bytes)} in the largest job"
+        print(f"Memory: about {memory}; {amount(tightest().free)} are free.")
+        print(f"Time: about {total} on {counted(cores, 'core')}{close}.")
     for stage, seconds in cost.seconds.items():
-        print(f"  {stage}: {duration(seconds / speedup)}")
+        print(f"  {stage}: {duration(seconds)}")
     sys.stdout.flush()
     if cost.disk_bytes + size.download_bytes > free_disk:
         raise GenewinnowError("The disk is too small. Free some space, or move `outdir` and `cache`.")
-    if cost.memory_bytes > free_memory and not on_cluster:
-        raise GenewinnowError(
-            "The memory is too small. Make gp.grid smaller, or add --cluster if you use one."
-        )
-
-
-def _amount(size: float) -> str:
-    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
+    for limit in () if on_cluster else limits():
+        needed = cost.job_bytes + RESERVED_BYTES if limit.is_per_process else cost.memory_bytes
+        remedy = "use fewer features, fewer --cores or a smaller gp.grid; on a cluster, add --cluster"
+        require_room(needed, "The run", remedy, limit.whole)

@@ -80,11 +80,8 @@ class Passes:
         """An input function's check, so that the refusal comes before the downloads. It adds no file."""
         with plain_errors():
             for limit in () if elsewhere else limits():
-                what, remedy = (
-                    f"A population of {self.parameters.cells:,}",
-                    "make gp.grid smaller and add runs",
-                )
-                require_room(self.population_mb * 1e6, what, remedy, limit.whole)
+                what = f"A population of {self.parameters.cells:,}"
+                require_room(self.population_mb * 1e6, what, "make gp.grid smaller and add runs", limit.whole)
         return []
 
     def minutes(self, wildcards: Any, input: Any, attempt: int) -> int:

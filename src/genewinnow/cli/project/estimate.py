@@ -1,113 +1,156 @@
-"""What a run will cost. The searches are timed here and now, on noise; other rates are rough constants."""
+"""What a run will cost: each stage's units of work, at rates that a short probe scales to this machine."""
 
 import math
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from genewinnow.association.plan import MULTIPLY_ADDS_PER_CORE_SECOND
-from genewinnow.backends import Backend, Cpu
 from genewinnow.cli.project.inputs import Size
 from genewinnow.config.association import Scan
 from genewinnow.config.rounds import REPEATS_A_BLOCK, ROUNDS
 from genewinnow.config.search import COMBINED, Gp, Plan
 from genewinnow.config.settings import Settings
-from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.model.curve import INNER_FOLDS
-from genewinnow.progress import quiet
-from genewinnow.search.gp.engine import Engine, memory_needed
-from genewinnow.search.objective import Objective
-from genewinnow.search.pairs import MOST_MULTIPLY_ADDS
-from genewinnow.search.search import quick_search
-from genewinnow.search.sizing import QUICK_BUDGET, fitted_budget
-from genewinnow.stats.outcome import Outcome
+from genewinnow.pipeline.resources import GPU_GAIN
+from genewinnow.search.gp.engine import memory_needed
+from genewinnow.search.sizing import fitted_budget
 from genewinnow.validation.permutation import FEWEST_TO_CLAIM, MOST_FOLDS
 
-CELLS_PER_CORE_SECOND = 2e6  # of chips: read, normalised, flagged and drawn
-VALUES_PER_CORE_SECOND = 4e6  # of a matrix: read; or, of any features, given to the baselines
-SMALL_JOBS_SECONDS = 20  # start-up, tables, figures and the report, which mostly wait for each other
-JOB_SECONDS, MODELS_SECONDS = 0.5, 1
-PYTHON_BYTES = 300e6
+# The seconds that one core takes for one unit, on a machine where the probe takes PROBE_SECONDS.
+SECONDS = {
+    "start": 12.0,  # Snakemake, the small jobs, the figures and the report
+    "cell": 5e-7,  # of a chip: read, normalised, flagged and drawn
+    "read": 3e-7,  # a value of a matrix: parsed, compared and surveyed
+    "prepared": 4e-8,  # a value, by a fold
+    "training": 1.5,  # of the models and the baselines, however small the data
+    "searched": 3e-7,  # a value, by those
+    "program": 4e-8,  # bred
+    "evaluation": 5e-10,  # of a program on a patient
+    "product": 1 / MULTIPLY_ADDS_PER_CORE_SECOND,  # in the scans for pairs and triplets
+    "gram": 2e-10,  # patients² × the ridge's features
+    "decomposition": 1e-9,  # patients³
+    "permuted": 0.02,  # a small search, in one fold
+    "screened": 4e-9,  # a value, by such a search
+    "benefit": 0.02,  # a search for it, in one fold
+}
+PROBE_SECONDS = 0.012
+MOST_PAIR_PRODUCTS, MOST_IN_RIDGE = 1.5e11, 10_000  # beyond which the search takes only the best features
+# Bytes. The jobs share the libraries, and the file of the matrix.
+MAIN_BYTES, LIBRARY_BYTES, JOB_BYTES = 150e6, 200e6, 100e6
+BYTES_A_VALUE, BYTES_A_PATIENT_PAIR = 12, 32
+RESERVED_BYTES = 420e6  # never touched, but `ulimit -v` counts them
 COPIES_ON_DISK = 3  # each chip's deviations, the feature matrix, its training part, and the pictures
-TRIAL_GRID, TRIAL_VALUES = (256, 256), 5_000_000
 KEPT_A_WINNER = 0.5  # features that a first pass keeps; the paper's 8,000 winners kept 3,422
+
+
+class Stage(NamedTuple):
+    work: dict[str, float]  # the units of each of SECONDS, in one job
+    jobs: int = 1
+    is_threaded: bool = False
+
+    def seconds(self, cores: int) -> float:
+        one = sum(SECONDS[unit] * count for unit, count in self.work.items())
+        return one * (self.jobs / cores if self.is_threaded else max(self.jobs / cores, 1))
 
 
 @dataclass(frozen=True)
 class Estimate:
-    seconds: dict[str, float]  # by stage
-    memory_bytes: float  # of the largest job
+    seconds: dict[str, float]  # by stage, if the permutations give a clear answer
+    most_seconds: float  # in all, if they do not
+    job_bytes: float  # of the largest
+    memory_bytes: float  # of all that run at once
     disk_bytes: float
 
 
-def estimate(settings: Settings, size: Size, backend: Backend, cores: int) -> Estimate:
-    values = size.samples * size.features
-    preparing = values / (CELLS_PER_CORE_SECOND if size.chips else VALUES_PER_CORE_SECOND)
-    seconds = {"preparing the features": preparing / cores}
-    memory = 0 if size.chips else 3 * 4 * values  # chips stream through; a matrix is held whole
-    plan = _plan(settings, size)
+def estimate(settings: Settings, size: Size, cores: int, on_gpu: bool = False) -> Estimate:
+    slowness = probe_seconds() / PROBE_SECONDS
+    clear, close = (
+        {name: slowness * own.seconds(cores) for name, own in stages(settings, size, on_gpu, most).items()}
+        for most in (False, True)
+    )
+    values, population = size.inputs * size.samples, 0
     if size.training:
-        seconds |= _search_seconds(settings, size, backend, cores, preparing / 3)
-        training_matrix = 4 * size.inputs * size.training
-        memory = max(memory, memory_needed(plan.parameters, size.inputs, size.training) + training_matrix)
+        population = memory_needed(_plan(settings, size).parameters, size.inputs, size.training)
+    # Chips stream through, and only a fold holds all of their features.
+    held = BYTES_A_VALUE * values * bool(size.folds or not size.chips)
+    shared = LIBRARY_BYTES + 4 * values
+    own = JOB_BYTES + max(held + BYTES_A_PATIENT_PAIR * size.training**2, population)
+    total = MAIN_BYTES + shared + own * min(cores, size.folds + 1)
+    disk = COPIES_ON_DISK * 4 * size.features * size.samples
+    return Estimate(clear, sum(close.values()), shared + own, total, disk)
+
+
+def probe_seconds() -> float:
+    """The least CPU time of a few tries at a mix of NumPy and plain Python, as a run is."""
+    values, seconds = np.random.default_rng(0).random((500, 500), np.float32), []
+    for _ in range(5):
+        started = time.thread_time()
+        np.exp(np.sort(values)).std(axis=0).dot(np.einsum("ij,kj->ik", values, values[:100]))
+        sorted(map(str, range(50_000)))
+        seconds.append(time.thread_time() - started)
+    return min(seconds)
+
+
+def stages(settings: Settings, size: Size, on_gpu: bool, is_close: bool) -> dict[str, Stage]:
+    """`is_close` is whether the permutations take all their rounds."""
+    reading = {"cell" if size.chips else "read": float(size.samples * size.features)}
+    found = {"preparing the features": Stage(reading, is_threaded=bool(size.chips))}
+    if size.training:
+        plan = _plan(settings, size)
+        found[f"{plan.programs:,} GP programs"] = Stage(_evolving(plan, size.training, on_gpu), 1, True)
+        found["models and baselines"] = Stage(_training(settings, size, size.training), 1, True)
+        patients = size.training * (1 - 1 / size.folds if size.folds > 1 else 1)
+        if folds := max(size.folds, 1) * len(settings.sampling.searched_repeats):
+            evolving = _evolving(_plan(settings, size, settings.fold_method.gp), patients, on_gpu)
+            found[f"{folds} folds"] = Stage(evolving | _training(settings, size, patients), folds)
+        if settings.permutes:
+            found |= _permuting(settings, size, patients, is_close)
     if size.training or settings.la.scans or not size.chips:
         triplets = sum(most_triplets(settings, size).values())
-        products = triplets * (size.training or size.samples)
-        seconds[f"LA, at most {triplets:,} triplets"] = products / MULTIPLY_ADDS_PER_CORE_SECOND / cores
-    seconds["small jobs"] = SMALL_JOBS_SECONDS
-    return Estimate(seconds, memory + PYTHON_BYTES, COPIES_ON_DISK * 4 * values)
+        products = triplets * (size.training or size.samples) / (GPU_GAIN if on_gpu else 1)
+        found[f"LA, at most {triplets:,} triplets"] = Stage({"product": products}, 1, True)
+    return found | {"small jobs": Stage({"start": 1})}
 
 
-def _search_seconds(
-    settings: Settings, size: Size, backend: Backend, cores: int, refitting: float
-) -> dict[str, float]:
-    """`refitting` is the core seconds that a fold takes to prepare its features."""
-    plan, (noise, objective) = _plan(settings, size), _noise(size)
-    trial = replace(
-        plan.parameters, grid=TRIAL_GRID, tile=TRIAL_GRID[0], generations=min(plan.parameters.generations, 10)
-    )
-    engine, started = Engine(backend, noise.values, objective.answers, trial), time.perf_counter()
-    engine.run(0)
-    rate = trial.programs / (time.perf_counter() - started)
-    with threadpool_limits(1), quiet():
-        started = time.perf_counter()
-        quick_search(noise, objective, plan.resized(QUICK_BUDGET), Cpu(1), [settings.models.headline])
-    quick = (time.perf_counter() - started) * math.sqrt(size.inputs / len(noise.features))
-    pairs = min(size.inputs**2 * size.training / 2, MOST_MULTIPLY_ADDS) / MULTIPLY_ADDS_PER_CORE_SECOND
-    baselines = size.inputs * size.training / VALUES_PER_CORE_SECOND
-    models = MODELS_SECONDS + pairs * plan.models.interactions
-    judged = models + baselines + 2 * INNER_FOLDS * quick
-    seconds = {f"{plan.programs:,} GP programs": plan.programs / rate, "models and baselines": judged}
-    if folds := max(size.folds, 1) * len(settings.sampling.searched_repeats):
-        programs = _plan(settings, size, settings.fold_method.gp).programs
-        seconds[f"{folds} folds"] = folds * (
-            programs / rate + (JOB_SECONDS + refitting + judged) / min(cores, folds)
-        )
-    if settings.permutes:
-        count, folds = settings.evaluate.permutations or FEWEST_TO_CLAIM, min(max(size.folds, 1), MOST_FOLDS)
-        repeats = REPEATS_A_BLOCK * math.ceil(count / ROUNDS[0][0])
-        searches = REPEATS_A_BLOCK * count * (1 + (COMBINED in settings.model_names))
-        work = pairs + folds * (repeats * (JOB_SECONDS + refitting) + searches * quick)
-        close = "" if settings.evaluate.permutations else ", and up to five times that if the answer is close"
-        seconds[f"{count} permutations{close}"] = work / min(cores, repeats)
-    return seconds
+def _evolving(plan: Plan, patients: float, on_gpu: bool) -> dict[str, float]:
+    programs = plan.programs / (GPU_GAIN if on_gpu else 1)
+    return {"program": programs, "evaluation": programs * patients}
+
+
+def _training(settings: Settings, size: Size, patients: float) -> dict[str, float]:
+    return {
+        "training": 1,
+        "prepared": size.inputs * size.samples,
+        "searched": size.inputs * patients,
+        "product": min(size.inputs**2 * patients / 2, MOST_PAIR_PRODUCTS) * settings.models.interactions,
+        "gram": patients**2 * min(size.inputs, MOST_IN_RIDGE),
+        "decomposition": patients**3,
+        "benefit": settings.models.benefit,
+    }
+
+
+def _permuting(settings: Settings, size: Size, patients: float, is_close: bool) -> dict[str, Stage]:
+    """A job is one repeat of the cross-validation, for one block of permutations."""
+    blocks = [block for sizes in ROUNDS for block in sizes]
+    count = settings.evaluate.permutations or (sum(blocks) if is_close else FEWEST_TO_CLAIM)
+    used = len(blocks) if is_close and not settings.evaluate.permutations else math.ceil(count / blocks[0])
+    used, folds = min(used, len(blocks)), min(max(size.folds, 1), MOST_FOLDS)
+    trials = folds * count / used
+    searches, benefits = trials * (1 + (COMBINED in settings.model_names)), trials * settings.models.benefit
+    work = {
+        "prepared": folds * size.inputs * size.samples,
+        "permuted": searches,
+        "screened": (searches + benefits) * size.inputs * patients,
+        "benefit": benefits,
+    }
+    return {f"{count} permutations": Stage(work, REPEATS_A_BLOCK * used)}
 
 
 def _plan(settings: Settings, size: Size, gp: Gp | None = None) -> Plan:
     gp = gp or settings.method.gp
     return Plan.of(gp, fitted_budget(gp, size.inputs, size.training), settings.models, settings.seed)
-
-
-def _noise(size: Size) -> tuple[FeatureMatrix, Objective]:
-    random, features = np.random.default_rng(0), min(size.inputs, TRIAL_VALUES // size.training)
-    values = random.standard_normal((features, size.training), dtype=np.float32)
-    outcome = Outcome.survival(random.random(size.training), np.arange(size.training) % 2)
-    return FeatureMatrix(
-        values, pd.RangeIndex(features).astype(str), pd.RangeIndex(size.training)
-    ), Objective(outcome)
 
 
 def most_triplets(settings: Settings, size: Size) -> dict[str, int]:
