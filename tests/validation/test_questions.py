@@ -122,7 +122,9 @@ def test_the_gain_over_a_variant_is_the_difference_of_lifelines_c_indices():
     assert evidence.gain_over("absent") is None
 
 
-@pytest.mark.parametrize(("factor", "claim"), [(-1, "It helps."), (1, "It is not shown to help.")])
+@pytest.mark.parametrize(
+    ("factor", "claim"), [(-1, "The prior helps."), (1, "The prior is not shown to help.")]
+)
 def test_the_priors_line_tells_its_gain_and_weight(result, factor, claim):
     other, variants = copy(result), result.evidence.variants.query("variant == 'compact'")
     without = variants.assign(variant=WITHOUT_PRIOR, score=factor * variants["score"])
@@ -134,7 +136,7 @@ def test_the_priors_line_tells_its_gain_and_weight(result, factor, claim):
     found = prior.answer(other, SimpleNamespace(learning=result.settings.learning))
     gain = (2 * result.verdict["c_index"]["value"] - 1) * (factor < 0)  # a reversed score has 1 - C
     assert found.facts["difference"] == pytest.approx(gain)
-    assert found.sentence.startswith(f"{claim} With the prior the C-index changes by {gain:+.3f} (")
+    assert found.sentence.startswith(f"{claim} With it the C-index changes by {gain:+.3f} (")
     assert "weight is 0.25" in found.sentence
 
 

@@ -8,10 +8,10 @@ from genewinnow.validation.result import Result
 from genewinnow.wording import counted
 
 CLAIMS = {
-    "better": "It helps.",
-    "worse": "It does harm.",
-    "unclear": "It is not shown to help.",
-    "too few": "Too few patients were tested to tell whether it helps.",
+    "better": "The prior helps.",
+    "worse": "The prior does harm.",
+    "unclear": "The prior is not shown to help.",
+    "too few": "Too few patients were tested to tell whether the prior helps.",
 }
 UNUSED = {"weight": 0.0, "features": 0}
 
@@ -29,7 +29,7 @@ def answer(result: Result, data: Prepared) -> Answer:
         return Answer(sentence, {}, f"{method} {sentence}", learnt)
     ratio = "hazard" if data.learning.objective == "survival" else "odds"
     found = (
-        f"With the prior the C-index changes by {interval(Estimate(*gain[:3]), '+.3f')}. "
+        f"With it the C-index changes by {interval(Estimate(*gain[:3]), '+.3f')}. "
         f"Its weight is {learnt['weight']:.2f} (log {ratio} ratio per SD)."
     )
     method += f" The {headline} model was compared with the same model without it, on the same pairs. {found}"
