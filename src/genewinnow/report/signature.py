@@ -53,7 +53,7 @@ def winnowed(result: Result) -> pd.DataFrame:
 
 def input_remarks(annotation: pd.DataFrame, models: Mapping[str, Signature]) -> dict[str, list[str]]:
     """For each model, sentences on inputs that a reader could mistake for a gene's expression."""
-    remarks = {}
+    remarks: dict[str, list[str]] = {}
     for name, model in models.items():
         inputs = annotation.reindex(model.inputs)
         kinds = {

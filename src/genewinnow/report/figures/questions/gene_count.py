@@ -33,8 +33,10 @@ def sizes_figure(result: Result) -> Figure:
         marks = [
             (own, 0.03 + 0.035 * place) for own, count in chosen.items() for place in range(min(count, 10))
         ]
-        style = {"color": VERMILION, "markersize": 5, "transform": axes.get_xaxis_transform()}
-        axes.plot(*zip(*marks, strict=True), "^", label="auto: each fold's", **style)
+        (sizes, heights), below = zip(*marks, strict=True), axes.get_xaxis_transform()
+        axes.plot(
+            sizes, heights, "^", color=VERMILION, markersize=5, transform=below, label="auto: each fold's"
+        )
     most = table["genes"].max()
     ticks = [tick for tick in TICKS if tick < most / 1.3] + [most]
     axes.set_xticks(ticks, list(map(str, ticks)))
