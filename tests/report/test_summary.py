@@ -28,7 +28,6 @@ def test_a_committee_is_told_in_words(demo, tmp_path):
 def test_a_long_formula_is_cut_between_terms_and_says_so():
     terms = [f"0.5 * ([gene (a - {number}] - 7.25)" for number in range(100)]
     start, note = shortened(" + ".join(terms)).split(" ... ")
-    assert start.split(" + ") == terms[: start.count("[")]
-    assert 5 < start.count("[") < 20
-    assert "whole formula" in note
+    assert start.split(" + ") == terms[:12]
+    assert "88 more terms" in note
     assert shortened(" + ".join(terms[:8])) == " + ".join(terms[:8])

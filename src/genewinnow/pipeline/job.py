@@ -77,6 +77,7 @@ def _logged(path: Path, rule: str, outdir: Path) -> Iterator[None]:
     """Everything goes to the rule's log; warnings and errors to the terminal too."""
     started = time.perf_counter()
     _open_log(path, rule)
+    log.info("Started")  # an empty log is that of a job that never ran
     os.environ.setdefault("MPLBACKEND", "Agg")
     try:
         with plain_memory_errors():

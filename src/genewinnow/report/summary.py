@@ -1,15 +1,15 @@
 """The verdict and the headline formula in plain text, with which `genewinnow run` ends."""
 
-import re
 from pathlib import Path
 
-from genewinnow.export.measured import NAME, as_measured
+from genewinnow.export.measured import as_measured
 from genewinnow.formats.output import write_text
 from genewinnow.model.signature import Signature
+from genewinnow.report.formatting import summands
 from genewinnow.validation.result import Result
 from genewinnow.wording import counted, listed
 
-LONGEST_FORMULA = 800  # characters; more would push the verdict off the screen
+MOST_TERMS = 24  # more would push the verdict off the screen
 MOST_GENES = 20
 ANSWERS = {"yes": "A signal.", "too close to call": "Too close to call."}
 
@@ -44,10 +44,7 @@ def _model_lines(result: Result, model: Signature) -> list[str]:
 
 
 def shortened(formula: str) -> str:
-    """A long one is cut before a term, and says so."""
-    if len(formula) <= LONGEST_FORMULA:
+    if len(terms := summands(formula)) <= MOST_TERMS:
         return formula
-    bare = re.sub(NAME, lambda name: "_" * len(name[0]), formula)[: LONGEST_FORMULA // 2]
-    signs = [sign.start() for sign in re.finditer(" [-+] ", bare)] or [len(bare)]
-    cut = min(reversed(signs), key=lambda place: bare.count("(", 0, place) - bare.count(")", 0, place))
-    return f"{formula[:cut]} ... (the report has the whole formula)"
+    shown = MOST_TERMS // 2
+    return f"{''.join(terms[:shown])}... and {len(terms) - shown} more terms, which the report has"

@@ -95,18 +95,22 @@ class Failures:
         job = next(iter(self.jobs.values()), None)
         lines = [_raised(self.snakemakes[0])] if self.snakemakes else []
         if job:
-            has_begun = any(log.exists() for log in job.logs[:1])
+            has_begun = any(map(_is_written, job.logs[:1]))
             status = NO_NEWS.split(job.status)[0].strip()
             lines += filter(None, [status, KILLED if has_begun else self.last_words])
         lines = lines or [KILLED if job else "The run stopped before its end. The same command carries on."]
         if job or any(FRAME.search(text) for text in self.snakemakes[:1]):
-            logs = [log for log in (*(job.logs if job else ()), full_log) if log and log.exists()]
+            logs = [log for log in (*(job.logs if job else ()), full_log) if log and _is_written(log)]
             lines += [f"See {' and '.join(map(short, logs))}"] * bool(logs)
         return Message("ERROR", job.rule if job else None, "\n".join(lines))
 
 
 def short(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _is_written(log: Path) -> bool:
+    return log.is_file() and log.stat().st_size > 0
 
 
 def _raised(text: str) -> str:

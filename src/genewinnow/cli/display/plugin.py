@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
@@ -30,13 +31,16 @@ def register(receiver: Callable[[logging.LogRecord], None]) -> None:
     """By hand: Snakemake's own search misses an editable install, and would load it in every other run."""
     LogHandler.receiver = receiver
     LoggerPluginRegistry().register_plugin(logger_plugin_module_prefix + NAME, sys.modules[__name__])
-    logger.addFilter(_add_what_no_event_tells)
+    logger.addFilter(_in_step_with_the_scheduler)
 
 
-def _add_what_no_event_tells(record: logging.LogRecord) -> bool:
-    """A filter runs in the scheduler's own thread, so the plan holds still meanwhile."""
-    if getattr(record, "event", None) == LogEvent.JOB_STARTED:
+def _in_step_with_the_scheduler(record: logging.LogRecord) -> bool:
+    """A filter runs in the scheduler's thread, unlike a handler, so the plan and the jobs hold still."""
+    if (event := getattr(record, "event", None)) == LogEvent.JOB_STARTED:
         record.unfinished = Invocation.latest.unfinished()
+    for log in vars(record)["log"] if event == LogEvent.JOB_INFO else ():
+        with suppress(OSError):  # if a cluster never starts the job, an earlier log would pass for its own
+            Path(log).unlink()
     for handler in logger.handlers:
         if isinstance(handler, logging.FileHandler):
             LogHandler.full_log = Path(handler.baseFilename)

@@ -43,7 +43,7 @@ def fitted(text: str, stream: TextIO) -> str:
     wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
     lines = []
     for line in text.split("\n"):
-        wrapper.subsequent_indent = " " * (len(line) - len(line.lstrip(" -")))
+        wrapper.subsequent_indent = "  " * line.startswith(("  ", "- "))
         glued = TOGETHER.sub(lambda found: found[0].replace(" ", GLUE), line) if width >= 60 else line
         lines.append(wrapper.fill(glued).replace(GLUE, " "))
     return "\n".join(lines)
