@@ -12,16 +12,17 @@ from genewinnow.pipeline.snakemake_internals import Rule
 # A checkpoint adds jobs to its own stage alone, but those of the first may add to any.
 STAGES = {
     "Reading the data": "cohort.smk simulate.smk fetch_gene_table download_external read_external",
-    "Preparing the features": "features.smk quality.smk genes.smk",
+    "Preparing the features": "features.smk genes.smk",
     "Searching for a signature": "winnow.smk fit_baselines",
     "Cross-validating": "cross_validation.smk",
     "Permuting the outcomes": "plan_permutations permute",
     "Scanning for triplets": "association.smk",
+    "Checking the quality": "quality.smk",
     "Running linear GP": "lgp.smk",
     "Running EDDIE": "eddie.smk",
     "Enumerating tile sets": "tiles.smk",
     "Climbing Fujiyama": "fujiyama.smk",
-    "Writing the results": "evaluate.smk external.smk report.smk papers.smk compare_with_truth input_quality "
+    "Writing the results": "evaluate.smk external.smk report.smk papers.smk compare_with_truth draw_models "
     "quality_page la_page",
 }
 FIRST, *_, LAST = STAGES
