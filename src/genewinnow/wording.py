@@ -11,7 +11,10 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"= {p:.3f}" if p < 0.1 else f"= {p:.2f}"
 
 
-def listed(names: list[str]) -> str:
+def listed(names: list[str], most: int | None = None) -> str:
+    """As in "a, b and c", or with `most` at 2, "a, b and 3 more"."""
+    if most and len(names) > most:
+        names = [*names[:most], f"{len(names) - most:,} more"]
     return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 

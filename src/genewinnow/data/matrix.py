@@ -11,6 +11,7 @@ from genewinnow.data.files import MatrixFiles
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.matrices.reader import Matrix, read_matrix
 from genewinnow.formats.output import read_tsv, write_array, write_tsv
+from genewinnow.wording import listed
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ def _positions(known: pd.Index, wanted: Sequence[str], what: str) -> np.ndarray:
     positions = known.get_indexer(wanted)
     if (positions < 0).any():
         absent = [str(name) for name, position in zip(wanted, positions, strict=True) if position < 0]
-        shown = ", ".join(absent[:8]) + (", ..." if len(absent) > 8 else "")
-        raise GenewinnowError(f"The data lack {len(absent)} of the {len(wanted)} {what} needed: {shown}")
+        raise GenewinnowError(
+            f"The data lack {len(absent)} of the {len(wanted)} {what} needed: {listed(absent, 8)}"
+        )
     return positions

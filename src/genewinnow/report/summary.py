@@ -37,9 +37,8 @@ def _model_lines(result: Result, model: Signature) -> list[str]:
     genes = result.known_features["gene"].reindex(inputs).dropna()
     names = [name if genes.get(name, name) == name else f"{genes[name]} [{name}]" for name in inputs]
     if inputs and (model.is_vote or names != inputs):
-        more = [f"{len(names) - MOST_GENES} more"] * (len(names) > MOST_GENES)
         lead = "Its formulas use most" if model.is_vote else "Its genes"
-        lines.append(f"{lead}: {listed(names[:MOST_GENES] + more)}.")
+        lines.append(f"{lead}: {listed(names, MOST_GENES)}.")
     return lines
 
 

@@ -37,10 +37,10 @@ def claim(
     opening += " within batches" * ("batch" in patients)
     parts = [opening + ", which is not clearly above the 0.5 of guessing" * bool(c_index.low <= 0.5)]
     if absent := scoring.absent:
-        names = [*absent[:MOST_NAMED], *[f"{len(absent) - MOST_NAMED:,} more"] * (len(absent) > MOST_NAMED)]
         verb = "was" if len(absent) == 1 else "were"
         parts.append(
-            f"{len(absent):,} of its {counted(len(model.inputs), 'input')} ({listed(names)}) {verb} absent, "
+            f"{len(absent):,} of its {counted(len(model.inputs), 'input')} ({listed(absent, MOST_NAMED)}) "
+            f"{verb} absent, "
             "and counted as average"
         )
     if scoring.spreads is not None:
