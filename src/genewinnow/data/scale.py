@@ -20,7 +20,7 @@ def looks_linear(values: np.ndarray) -> bool:
 
     Only values above 1 set the top, as any share of a matrix's genes may be silent.
     """
-    if not (values > LINEAR_ABOVE).any():
+    if not ((values := some_rows(values)) > LINEAR_ABOVE).any():
         return False
     known = values[np.isfinite(values)]
     if not (expressed := known[known > LOWEST_INTENSITY]).size or np.percentile(known, 25) < 0:
@@ -75,7 +75,7 @@ def holds_counts(values: np.ndarray) -> bool:
     """Whether a matrix still has each sample's sequencing depth in it, and genes enough to tell it."""
     if len(values) < FEWEST_FOR_DEPTH:
         return False
-    return looks_like_logged_counts(values) or (looks_like_counts(values) and looks_linear(some_rows(values)))
+    return looks_like_logged_counts(values) or (looks_like_counts(values) and looks_linear(values))
 
 
 def looks_per_million(values: np.ndarray) -> bool:
