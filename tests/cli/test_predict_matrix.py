@@ -134,4 +134,4 @@ def test_scoring_a_matrix_imports_no_slow_library(score, tmp_path):
     assert "genewinnow.model.scoring" in imported
     assert "ERROR" not in lines
     slow = {"scipy", "sklearn", "matplotlib", "requests", "ftfy", "GEOparse", "tqdm", "yaml", "h5py"}
-    assert imported.isdisjoint({*slow, "genewinnow.data.cohort"})
+    assert imported.isdisjoint({*slow, "pydantic", "genewinnow.data.cohort"})

@@ -54,7 +54,6 @@ def main(arguments: Sequence[str]) -> int:
 
     # --help needs no pandas. The imports leave no garbage, and sweeping them takes a fifth of the time.
     gc.disable()
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it reads every package's metadata
     from genewinnow.model.file import load_model
     from genewinnow.model.gene_names import NameSources
     from genewinnow.model.scoring import predict

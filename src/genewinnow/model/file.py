@@ -1,13 +1,14 @@
 """A signature as JSON. docs/predict.md describes the format."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from pydantic_core import ValidationError
 
 from genewinnow.errors import GenewinnowError, errors_about
 from genewinnow.formats.output import read_json, write_json
+from genewinnow.formats.records import NOT_EMPTY, STRICT, Finite, as_record
 from genewinnow.formats.tables.text import require_file
 from genewinnow.model.checks import Usual
 from genewinnow.model.clinical import ClinicalPart
@@ -20,18 +21,19 @@ from genewinnow.prepare.likeness import as_plain
 FORMAT_VERSIONS = (1, 2, 3)
 
 
-class _Content(BaseModel):
+@dataclass(kw_only=True)
+class _Content:
     name: str
-    formula: str | list[str] = Field(min_length=1)
-    threshold: FiniteFloat = Field(strict=True)
+    formula: Annotated[str, NOT_EMPTY] | Annotated[list[str], NOT_EMPTY]
+    threshold: Annotated[Finite, STRICT]
     inputs: list[str]
     details: dict[str, Any]
     preparation: dict[str, Any]
-    linear: dict[str, FiniteFloat] = {}
+    linear: dict[str, Finite] = field(default_factory=dict)
     survival: SurvivalCurve | None = None
     clinical: ClinicalPart | None = None
     usual: Usual | None = None
-    genes: GeneRecords = {}
+    genes: GeneRecords = field(default_factory=dict)
     arms: dict[str, str] | None = None
 
 
@@ -82,7 +84,7 @@ def load_model(path: Path | str, reference: Path | str | None = None) -> Signatu
         if version not in FORMAT_VERSIONS:
             raise GenewinnowError(f"its format_version is {version}. Upgrade genewinnow.")
         try:
-            return _signature(_Content.model_validate(stored), path.resolve().parent, reference)
+            return _signature(as_record(_Content, stored), path.resolve().parent, reference)
         except ValidationError as error:
             cause = error.errors()[0]
             raise GenewinnowError(

@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, FiniteFloat
 
-from genewinnow.config.chips import Chips
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.data.scale import (
     FEWEST_FOR_DEPTH,
@@ -24,6 +22,7 @@ from genewinnow.data.scale import (
 from genewinnow.data.sources.new_matrix import read_new_counts
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import read_json, read_tsv, write_json, write_tsv
+from genewinnow.formats.records import NOT_EMPTY, Finite, as_record
 from genewinnow.formats.tables.reader import listed
 from genewinnow.prepare.dispersion import Trend, fit_trend, gene_dispersions, trend_genes
 from genewinnow.prepare.likeness import (
@@ -40,18 +39,22 @@ from genewinnow.prepare.preparer import Expected, Inputs, Preparer, PreparerFile
 from genewinnow.prepare.rescaling import centred, rescaled
 from genewinnow.prepare.soundness import FEWEST_WHOLE, Depth, Panel, say
 
+if TYPE_CHECKING:
+    from genewinnow.config.chips import Chips
+
 BLOCK_VALUES = 1 << 19
 FEW_WITHOUT_ZEROS = 0.05  # of the kept genes: too few to stand for the rest
 SHALLOW = 0.05  # a size factor
 
-Positive = Annotated[FiniteFloat, Field(gt=0)]
+Positive = Annotated[Finite, ("gt", 0)]
 Unit = Literal["whole", "logged", "per_million", "other"]  # logged is log2(count + 1)
 
 
+@dataclass(kw_only=True)
 class _Record(Stored):
     dispersion: Positive
-    extra_poisson: FiniteFloat = Field(ge=0)
-    geometric_mean: dict[str, Positive] = Field(min_length=1)
+    extra_poisson: Annotated[float, ("ge", 0)]
+    geometric_mean: Annotated[dict[str, Positive], NOT_EMPTY]
     unit: Unit = "other"
     shallowest: Positive = SHALLOW
 
@@ -69,7 +72,7 @@ class CountsPreparer(Preparer[FeatureMatrix]):
     panel: Panel | None = None
 
     @classmethod
-    def fit(cls, data: FeatureMatrix, training: Sequence[str], rules: Chips, work: Work) -> Self:
+    def fit(cls, data: FeatureMatrix, training: Sequence[str], rules: "Chips", work: Work) -> Self:
         columns, filters = data.sample_positions(training), rules.counts
         if logged := looks_like_logged_counts(some_rows(data.values)[:, columns]):
             data = _unlogged(data)
@@ -215,7 +218,7 @@ class CountsPreparer(Preparer[FeatureMatrix]):
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str], folder: Path) -> Self:
-        own = _Record.model_validate(record)
+        own = as_record(_Record, record, all_finite=True)
         trend, means = Trend(own.dispersion, own.extra_poisson), pd.Series(own.geometric_mean)
         return cls(trend, own.training(inputs), means, (), own.unit, own.shallowest, own.panel)
 
@@ -241,6 +244,8 @@ def _unit(data: FeatureMatrix, rows: np.ndarray, columns: np.ndarray) -> Unit:
 
 def without_depth(data: FeatureMatrix, logged: bool) -> FeatureMatrix:
     """Counts, or log2(count + 1), over size factors that these very samples give; if `logged`, in log2."""
+    from genewinnow.config.chips import Chips  # slow to import, and seldom needed to score
+
     data = _unlogged(data) if looks_like_logged_counts(data.values) else data
     values = data.values / CountsPreparer.fit(data, list(data.samples), Chips(), Work(Path())).size_factors(
         data

@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, model_validator
 
 from genewinnow.errors import GenewinnowError
+from genewinnow.formats.records import as_record
 from genewinnow.formats.tables.reader import listed
 from genewinnow.prepare.soundness import FEWEST_IN_PANEL, FLAT, Limits, Panel, profile
 
@@ -26,25 +27,22 @@ MOMENTS, RANGES = ["mean", "sd"], ["low", "high", "missing"]
 SUMMARY = pd.Index([*MOMENTS, *RANGES, "at_floor"])
 
 
-class Stored(BaseModel):
+@dataclass(kw_only=True)
+class Stored:
     """A model file's part. Formats 1 and 2 have only the means and sds."""
-
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
     mean: dict[str, float]
     sd: dict[str, float]
-    low: dict[str, float] = {}
-    high: dict[str, float] = {}
-    missing: dict[str, float] = {}
+    low: dict[str, float] = field(default_factory=dict)
+    high: dict[str, float] = field(default_factory=dict)
+    missing: dict[str, float] = field(default_factory=dict)
     panel: Panel | None = None
 
-    @model_validator(mode="after")
-    def _whole(self) -> Self:
+    def __post_init__(self) -> None:
         if (own := self.panel) and not len(own.genes) == len(own.mean) == len(own.weight) == len(
             own.tilt
         ) == sum(sd > 0 for sd in own.sd):
             raise ValueError("its panel is damaged")
-        return self
 
     def training(self, inputs: Sequence[str]) -> pd.DataFrame:
         columns = {name: getattr(self, name) for name in MOMENTS + RANGES * bool(self.low)}
@@ -147,7 +145,7 @@ def panel_record(panel: Panel | None) -> dict[str, Any]:
 
 
 def read_panel(description: Mapping[str, Any]) -> Panel | None:
-    return Stored(mean={}, sd={}, panel=description.get("panel")).panel
+    return as_record(Panel, panel, all_finite=True) if (panel := description.get("panel")) else None
 
 
 def as_plain(value: Any) -> Any:

@@ -3,19 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import FiniteFloat, StrictBool
 
-from genewinnow.config.chips import Chips
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.data.scale import holds_counts, looks_linear
 from genewinnow.data.sources.new_matrix import read_new_matrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.matrices.reader import floored, lowest_of
 from genewinnow.formats.output import read_json, read_tsv, write_json, write_tsv
+from genewinnow.formats.records import STRICT, as_record
 from genewinnow.formats.tables.reader import listed
 from genewinnow.prepare.counts import CountsPreparer, without_depth
 from genewinnow.prepare.likeness import (
@@ -32,13 +31,17 @@ from genewinnow.prepare.preparer import Expected, Inputs, Preparer, PreparerFile
 from genewinnow.prepare.rescaling import centred, on_log_scale, rescaled
 from genewinnow.prepare.soundness import Panel
 
+if TYPE_CHECKING:
+    from genewinnow.config.chips import Chips
+
 BLOCK_VALUES = 1 << 17  # they stay in the cache
 CODES_BELOW = -99  # no intensity is this low, even less its background
 
 
+@dataclass(kw_only=True)
 class _Record(Stored):
-    log2: StrictBool
-    lowest: FiniteFloat | None = None
+    log2: Annotated[bool, STRICT]
+    lowest: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class MatrixPreparer(Preparer[FeatureMatrix]):
 
     @classmethod
     def fit(  # type: ignore[override]
-        cls, data: FeatureMatrix, training: Sequence[str], rules: Chips, work: Work
+        cls, data: FeatureMatrix, training: Sequence[str], rules: "Chips", work: Work
     ) -> Self | CountsPreparer:
         """A matrix of counts is prepared as counts, since depth alone can pass for a signature."""
         seen, setting = data.select(samples=training).values, rules.matrix.log2
@@ -133,7 +136,7 @@ class MatrixPreparer(Preparer[FeatureMatrix]):
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str], folder: Path) -> Self:
-        stored = _Record.model_validate(record)
+        stored = as_record(_Record, record, all_finite=True)
         return cls(stored.log2, stored.training(inputs), lowest=stored.lowest, panel=stored.panel)
 
     def save(self, files: PreparerFiles) -> None:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 
 import pandas as pd
 
-from genewinnow.config.chips import Chips
 from genewinnow.data.files import MatrixFiles
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.prepare.soundness import Depth, Panel
 
 if TYPE_CHECKING:
+    from genewinnow.config.chips import Chips
     from genewinnow.prepare.studies import Platform
 
 Data = TypeVar("Data")
@@ -68,7 +68,7 @@ class Preparer(ABC, Generic[Data]):
 
     @classmethod
     @abstractmethod
-    def fit(cls, data: Data, training: Sequence[str], rules: Chips, work: Work) -> Self: ...
+    def fit(cls, data: Data, training: Sequence[str], rules: "Chips", work: Work) -> Self: ...
 
     @abstractmethod
     def transform(self, data: Data, work: Work) -> FeatureMatrix:

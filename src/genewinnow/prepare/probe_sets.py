@@ -9,13 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, FiniteFloat
 
 from genewinnow.config.chips import Chips
 from genewinnow.data.cohort import ChipSet
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.formats.output import read_json, read_tsv, write_json, write_tsv
+from genewinnow.formats.records import Finite, as_record
 from genewinnow.formats.tables.reader import listed
 from genewinnow.prepare.chips import checks, frozen_rma
 from genewinnow.prepare.chips.pairing import each_chip, read_chip_set
@@ -27,11 +27,12 @@ from genewinnow.prepare.probes import MATCH_IGNORED, dead_chips
 TEXT_COLUMNS = ("feature", "chip_type")
 
 
-class _Record(BaseModel):
+@dataclass(kw_only=True)
+class _Record:
     reference: str
     sha256: dict[str, str]
-    mean: dict[str, FiniteFloat]
-    sd: dict[str, FiniteFloat]
+    mean: dict[str, Finite]
+    sd: dict[str, Finite]
     chip_type: dict[str, str]
 
 
@@ -122,7 +123,7 @@ class ProbeSetPreparer(Preparer[ChipSet]):
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str], folder: Path) -> Self:
-        stored = _Record.model_validate(record)
+        stored = as_record(_Record, record)
         training = pd.DataFrame(stored.model_dump(include={"mean", "sd", "chip_type"})).reindex(inputs)
         whole = training.notna().all(axis=1) & training["chip_type"].isin(stored.sha256)
         if lacking := list(training.index[~whole]):

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, Field
 
 from genewinnow.config.chips import Chips
 from genewinnow.data.cohort import ChipSet
 from genewinnow.data.files import MatrixFiles
 from genewinnow.data.matrix import FeatureMatrix, save_names
 from genewinnow.formats.output import atomic, read_json, write_json, write_tsv
+from genewinnow.formats.records import as_record
 from genewinnow.prepare.chips import checks, flaws
 from genewinnow.prepare.chips.names import probe_cells, probe_names, probe_place
 from genewinnow.prepare.chips.pairing import each_chip, read_chip_set
@@ -33,10 +33,11 @@ def dead_chips(doubted: Mapping[str, str]) -> dict[str, str]:
     return {sample: text for sample, text in doubted.items() if checks.DEAD in text}
 
 
-class _Record(BaseModel):
+@dataclass(kw_only=True)
+class _Record:
     reference: str
     sha256: dict[str, str]
-    mask_radius: int | None = Field(ge=0, le=50)
+    mask_radius: Annotated[int, ("ge", 0), ("le", 50)] | None
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ class ProbePreparer(Preparer[ChipSet]):
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str] | None, folder: Path) -> Self:
-        stored = _Record.model_validate(record)
+        stored = as_record(_Record, record)
         return cls(
             Path(os.path.normpath(folder / stored.reference)), stored.sha256, stored.mask_radius, inputs
         )

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, Field, FiniteFloat
 
 from genewinnow.config.chips import Chips
 from genewinnow.data.cohort import STUDIES, Studies, Study
@@ -16,6 +15,7 @@ from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.data.sources.new_matrix import read_new_matrix
 from genewinnow.errors import GenewinnowError, errors_about
 from genewinnow.formats.output import read_json, write_json, write_tsv
+from genewinnow.formats.records import NOT_EMPTY, Finite, as_record
 from genewinnow.formats.tables.reader import listed
 from genewinnow.prepare.cohorts.study import (
     BY_KIND,
@@ -32,14 +32,16 @@ from genewinnow.prepare.probe_sets import ProbeSetPreparer
 REFERENCES_FOLDER = "references"  # beside the preparer's files: the RMA of each study of chips
 
 
-class _PlatformRecord(BaseModel):
+@dataclass(kw_only=True)
+class _PlatformRecord:
     preparation: dict[str, Any]
-    features: dict[str, Annotated[list[str], Field(min_length=1)]]
-    factor: dict[str, FiniteFloat]
+    features: dict[str, Annotated[list[str], NOT_EMPTY]]
+    factor: dict[str, Finite]
 
 
-class _Record(BaseModel):
-    studies: dict[str, _PlatformRecord] = Field(min_length=1)
+@dataclass(kw_only=True)
+class _Record:
+    studies: Annotated[dict[str, _PlatformRecord], NOT_EMPTY]
 
 
 @dataclass(frozen=True)
@@ -197,7 +199,7 @@ class StudiesPreparer(Preparer[Any]):
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str], folder: Path) -> Self:
         platforms, kinds = {}, {preparer.kind: preparer for preparer in BY_KIND.values()}
-        for name, own in _Record.model_validate(record).studies.items():
+        for name, own in as_record(_Record, record).studies.items():
             kind = kinds.get(str(own.preparation.get("kind")))
             if kind is None or not own.features.keys() == own.factor.keys() == set(inputs):
                 raise GenewinnowError(f"its preparation of the study {name} is damaged")
