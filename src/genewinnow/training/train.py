@@ -63,7 +63,7 @@ def train(
     facts = _facts(data, plan, method.simulated)
     for name, model in models.items():
         model = replace(model, preparer=data.preparer, details={**model.details, **facts})
-        models[name] = with_usual(model, data.features, data.columns)
+        models[name] = with_usual(model, data.features, data.columns) if setup.work.for_new_samples else model
     return Trained(data, models, inner, found.usage, found.variants)
 
 
