@@ -13,6 +13,7 @@ onstart:
     if GPU:
         startup.prepare_gpus(RUN.rules_to_run(), on_cluster=RUN.submits)
     if not RUN.submits:
+        RUN.lift_usual_rate_limit()
         shell.prefix("set -euo pipefail; " + start_server().replace("{", "{{").replace("}", "}}"))
 
 

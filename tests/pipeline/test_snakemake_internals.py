@@ -45,12 +45,13 @@ onstart:
     seen.update({name: getattr(run, name) for name in names})
     seen["rules"] = {name: "gpu" in resources for name, resources in run.rules_to_run().items()}
     seen["locks"] = len(list(internals.lock_files(internals.STATE)))
+    run.lift_usual_rate_limit()
     shell.prefix(start_server())
 
 onsuccess:
     timers = [thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)]
     internals.cancel_timers()
-    seen["cancelled"] = all(timer.finished.is_set() for timer in timers)
+    seen["cancelled"] = all(timer.finished.is_set() for timer in timers) if timers else None
     json.dump(seen, open("seen.json", "w"))
 
 rule only:
@@ -70,15 +71,19 @@ def test_a_run_is_planned_beyond_its_checkpoint(tmp_path, monkeypatch):
     assert jobs == {"download": (1, None, True), "second": (2, 1, False)}
 
 
-def test_a_run_tells_how_it_was_started_and_its_scripts_are_forked_from_the_server(tmp_path):
+@pytest.mark.parametrize(("limit", "cancelled"), [([], None), (["--max-jobs-per-timespan=50/1m"], True)])
+def test_a_run_tells_how_it_was_started_and_its_scripts_are_forked_from_the_server(
+    tmp_path, limit, cancelled
+):
     (tmp_path / "Snakefile").write_text(RUN)
     (tmp_path / "script.py").write_text("open(snakemake.output[0], 'w').write(str('pandas' in sys.modules))")
-    command = [sys.executable, "-m", "snakemake", "--cores=1", "--resources", "gpu=1"]
+    command = [sys.executable, "-m", "snakemake", "--cores=1", *limit, "--resources", "gpu=1"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     assert (tmp_path / "preloaded").read_text() == "True"
     assert json.loads((tmp_path / "seen.json").read_text()) == {
         **dict.fromkeys(["is_on_node", "names_config", "submits", "runs_nothing_here"], False),
-        **dict.fromkeys(["is_main", "was_given_gpus", "cancelled"], True),
+        **dict.fromkeys(["is_main", "was_given_gpus"], True),
+        "cancelled": cancelled,
         "rules": {"only": True},
         "locks": 1,
     }

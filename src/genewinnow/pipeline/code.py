@@ -31,7 +31,7 @@ def given_to(script: str, **given: Any) -> dict[str, Any]:
 @cache
 def code_version(script: str) -> str:
     """Snakemake does not see imported modules, so their digest is a parameter."""
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sources_of(script))).hexdigest()[:16]
+    return hashlib.sha256(b"".join(map(_content, sources_of(script)))).hexdigest()[:16]
 
 
 def sources_of(script: str) -> list[Path]:
@@ -43,15 +43,11 @@ def sources_of(script: str) -> list[Path]:
         if isinstance(node, ast.ImportFrom)
         for alias in node.names
     } & graph.modules
-    places = [
-        PACKAGE.parent.joinpath(*name.split("."))
-        for name in direct.union(*map(graph.find_upstream_modules, direct))
-    ]
-    modules = [place / "__init__.py" if place.is_dir() else place.with_suffix(".py") for place in places]
+    modules = list(map(_file_of, direct.union(*map(graph.find_upstream_modules, direct))))
     templates = [
         file
         for source in modules
-        if b'"templates"' in source.read_bytes()
+        if b'"templates"' in _content(source)
         for file in source.parent.glob("templates/**/*.*")
     ]
     kernels: set[Path] = set()
@@ -63,7 +59,22 @@ def sources_of(script: str) -> list[Path]:
 
 
 def _named_in(files: Iterable[Path], pattern: re.Pattern[bytes]) -> set[str]:
-    return {name.decode() for file in files for name in pattern.findall(file.read_bytes())}
+    return {name.decode() for file in files for name in _matches(file, pattern)}
+
+
+# Most modules are imported by most jobs, and all of this delays the first job.
+_content = cache(Path.read_bytes)
+
+
+@cache
+def _matches(file: Path, pattern: re.Pattern[bytes]) -> list[bytes]:
+    return pattern.findall(_content(file))
+
+
+@cache
+def _file_of(module: str) -> Path:
+    place = PACKAGE.parent.joinpath(*module.split("."))
+    return place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
 
 
 @cache

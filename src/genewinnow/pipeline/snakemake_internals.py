@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 STATE = Path(".snakemake")
+USUAL_RATE = (100, 1)  # jobs, and seconds
 
 
 class PlannedJob(NamedTuple):
@@ -67,6 +68,12 @@ class Invocation:
     def was_given_gpus(self) -> bool:
         resources = self.workflow.global_resources
         return "gpu" in resources and bool(resources["gpu"].value)
+
+    def lift_usual_rate_limit(self) -> None:
+        """Under it, each job leaves a timer that wakes the scheduler every second. A user's limit stays."""
+        limiter = self.workflow.scheduler.job_rate_limiter
+        if limiter and (limiter.max_jobs, limiter.timespan) == USUAL_RATE:
+            self.workflow.scheduler.job_rate_limiter = None
 
     def rules_to_run(self) -> dict[str, set[str]]:
         """With the resources that each names. Rules behind an unfinished checkpoint are not yet known."""
