@@ -51,5 +51,5 @@ def _record_schema(kind: Any, all_finite: bool) -> dict[str, Any]:
         name: {"type": "typed-dict-field", "schema": _schema(hints[name], all_finite), "required": needed}
         for name, needed in required.items()
     }
-    build = {"type": "no-info", "function": lambda found: kind(**found)}  # type: ignore[operator]
+    build = {"type": "no-info", "function": lambda found: kind(**found)}
     return {"type": "function-after", "function": build, "schema": {"type": "typed-dict", "fields": entries}}

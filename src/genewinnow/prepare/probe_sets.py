@@ -124,7 +124,8 @@ class ProbeSetPreparer(Preparer[ChipSet]):
     @classmethod
     def from_record(cls, record: Mapping[str, Any], inputs: Sequence[str], folder: Path) -> Self:
         stored = as_record(_Record, record)
-        training = pd.DataFrame(stored.model_dump(include={"mean", "sd", "chip_type"})).reindex(inputs)
+        columns = {"mean": stored.mean, "sd": stored.sd, "chip_type": stored.chip_type}
+        training = pd.DataFrame(columns).reindex(inputs)
         whole = training.notna().all(axis=1) & training["chip_type"].isin(stored.sha256)
         if lacking := list(training.index[~whole]):
             raise GenewinnowError(f"its preparation lacks the mean, sd or chip type of {listed(lacking)}")
