@@ -124,6 +124,8 @@ GW_FN Words sum_each(Words (&vectors)[kLanes]) {
 
 GW_FN u32 sum_lanes(Ints vector) {
     u32 sum = 0;
+    // Left as a loop, it is vectorised; unrolled, it takes the lanes out one by one.
+#pragma GCC unroll 1
     for (int lane = 0; lane < kLanes; ++lane) sum += u32(vector[lane]);
     return sum;
 }

@@ -1,8 +1,11 @@
 // The CPU driver of the tree GP. It breeds and evaluates together, patch by patch, so that a deme's
-// programs and their inputs are still in the cache when the next row needs them.
+// programs and their inputs are still in the cache when the next row needs them. With many
+// patients they would not be, so there the patches' programs wait in backlogs, and are evaluated together.
+#include <deque>
 #include <numeric>
 
 #include "common/parallel.h"
+#include "gp/cpu_backlog.h"
 #include "gp/cpu_breeder.h"
 #include "gp/cpu_interpreter.h"
 #include "gp/cpu_votes.h"
@@ -12,7 +15,8 @@ using namespace gw;
 namespace {
 
 constexpr u32 kPatchWidth = 64, kPatchHeight = 256;
-constexpr u32 kPatchesForEachThread = 8;  // at least, so that a small grid keeps all threads busy
+constexpr u32 kPatchesForEachThread = 8;   // at least, so that a small grid keeps all threads busy
+constexpr i64 kWaitingPrograms = 1 << 17;  // in all backlogs, which then share each read from memory
 
 GW_FN u32 parts(u32 whole, u32 part) { return (whole + part - 1) / part; }
 
@@ -35,6 +39,28 @@ GW_FN u32 highest(const u32* values, u64 count) {
     return most;
 }
 
+// Calls work(task, evaluator) for each task, which hands it up to `task_size` programs, a batch at a time.
+// Their fitness is set on return.
+template <class Work>
+void with_evaluators(const Generation& generation, const float* data, const float* answers, u32* fitness,
+                     i64 tasks, i64 task_size, i64 threads, Work work) {
+    if (generation.stride < Backlog::kFewestPatients) {
+        return parallel_for(tasks, threads, [&](i64 task, i64) {
+            Interpreter<kBatch> interpreter(generation, data, answers, fitness);
+            work(task, interpreter);
+        });
+    }
+    const i64 at_once = greater(kWaitingPrograms / task_size, 2 * threads);
+    for (i64 first = 0; first < tasks; first += at_once) {
+        const i64 count = lesser(at_once, tasks - first);
+        std::deque<Backlog> backlogs;
+        for (i64 i = 0; i < count; ++i) backlogs.emplace_back(generation, data, answers, fitness);
+        parallel_for(count, threads, [&](i64 i, i64) { work(first + i, backlogs[i]); });
+        parallel_for(count * Sweeps(generation.stride).count, threads,
+                     [&](i64 i, i64) { backlogs[i % count].play(u32(i / count)); });
+    }
+}
+
 // Fills `children` and their fitness, and returns the number of nodes evaluated.
 i64 next_generation(const Generation generation, const float* data, const float* answers,
                     const Program* parents, const u32* parent_fitness, Program* children, u32* fitness,
@@ -44,11 +70,10 @@ i64 next_generation(const Generation generation, const float* data, const float*
     const u32 patch_height = lesser(kPatchHeight, parts(generation.height, bands));
     const i64 patches = i64(across) * parts(generation.height, patch_height);
     std::atomic<i64> all_nodes{0};
-    parallel_for(patches, threads, [&](i64 patch, i64) {
+    const auto fill_patch = [&](i64 patch, auto& evaluator) {
         const u32 left = patch % across * kPatchWidth, top = patch / across * patch_height;
         const u32 width = lesser(kPatchWidth, generation.width - left);
         const u32 bottom = lesser(top + patch_height, generation.height);
-        Interpreter<kBatch> interpreter(generation, data, answers);
         Breeder breeder(generation, parents, parent_fitness, children, fitness);
         u32 cells[kBatch], count = 0;
         i64 nodes = 0;
@@ -56,12 +81,14 @@ i64 next_generation(const Generation generation, const float* data, const float*
             const u32 height = lesser(kBatch / width, bottom - y);
             // The batch before is evaluated while this one's parents arrive from memory.
             if (!generation.is_first) breeder.select(left, y, width, height);
-            nodes += interpreter.evaluate(children, cells, count, fitness);
+            nodes += evaluator.evaluate(children, cells, count);
             count = generation.is_first ? grow_rectangle(generation, left, y, width, height, children, cells)
                                         : breeder.breed(cells);
         }
-        all_nodes += nodes + interpreter.evaluate(children, cells, count, fitness);
-    });
+        all_nodes += nodes + evaluator.evaluate(children, cells, count);
+    };
+    with_evaluators(generation, data, answers, fitness, patches, kPatchWidth * patch_height, threads,
+                    fill_patch);
     return all_nodes;
 }
 
@@ -113,13 +140,13 @@ GW_EXPORT void evolve(const Generation* settings, const u64* keys, const float* 
 
 GW_EXPORT void evaluate(const Generation* generation, const float* data, const float* answers,
                         const Program* programs, u32* fitness, i64 count, i64 threads) {
-    parallel_for((count + kBatch - 1) / kBatch, threads, [&](i64 task, i64) {
-        const i64 first = task * kBatch;
+    const auto hand_over = [&](i64 task, auto& evaluator) {
         u32 places[kBatch];
-        std::iota(places, places + kBatch, 0);
-        Interpreter<kBatch>(*generation, data, answers)
-            .evaluate(programs + first, places, u32(lesser<i64>(kBatch, count - first)), fitness + first);
-    });
+        std::iota(places, places + kBatch, u32(task * kBatch));
+        evaluator.evaluate(programs, places, u32(lesser<i64>(kBatch, count - task * kBatch)));
+    };
+    with_evaluators(*generation, data, answers, fitness, parts(u32(count), kBatch), kBatch, threads,
+                    hand_over);
 }
 
 // Adds twice the votes for poor to `halves`. `rows` is inputs x patients.

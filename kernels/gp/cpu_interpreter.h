@@ -4,16 +4,12 @@
 
 #include "gp/cpu_plans.h"
 #include "gp/cpu_steps.h"
-#include "gp/generation.h"
+#include "gp/cpu_sweeps.h"
 
 namespace gw {
 
-constexpr u32 kLineFloats = 16, kMaxLines = 16;  // a sweep is a number of cache lines
-static_assert(kMaxLines * kLineFloats <= kMaxSweep);
-
-// Built once: the plans, and each constant as a whole vector.
+// Built once: each constant as a whole vector.
 struct Tables {
-    Plans plans;
     Floats constants[kFirstInput] = {};
 
     Tables() {
@@ -30,27 +26,23 @@ inline const Tables& tables() {
 template <u32 kBatch>
 class Interpreter {
 public:
-    Interpreter(const Generation& generation, const float* data, const float* answers)
-        : generation_(generation), data_(data), answers_(answers) {}
+    Interpreter(const Generation& generation, const float* data, const float* answers, u32* fitness)
+        : generation_(generation), data_(data), answers_(answers), fitness_(fitness) {}
 
     // Sets fitness[place] for programs[place], at up to kBatch places. Returns the number of their nodes.
-    i64 evaluate(const Program* programs, const u32* places, u32 count, u32* fitness) {
+    i64 evaluate(const Program* programs, const u32* places, u32 count) {
         if (count == 0) return 0;
         const i64 nodes = list_steps(programs, places, count);
         list_inputs();
         std::memset(poor_, 0, sizeof poor_);
         std::memset(good_, 0, sizeof good_);
-        // Sweeps of nearly equal width, so that none is left with a few patients.
-        u32 lines = generation_.stride / kLineFloats, first = 0;
-        for (u32 sweeps = (lines + kMaxLines - 1) / kMaxLines; sweeps > 0; --sweeps) {
-            const u32 width = lines / sweeps;
-            sweep_of_width(width, first, count);
-            lines -= width, first += width * kLineFloats;
-        }
+        const Sweeps sweeps(generation_.stride);
+        for (u32 i = 0; i < sweeps.count; ++i)
+            with_width(sweeps.lines(i), [&](auto lines) { sweep<lines>(sweeps.first_patient(i), count); });
         const Generation generation = generation_;
         u32 found[kBatch];
         for (u32 i = 0; i < kBatch; ++i) found[i] = fitness_of(poor_[i] | u64(good_[i]) << 32, generation);
-        for (u64 i = 0; i < count; ++i) fitness[places[i]] = found[i];
+        for (u64 i = 0; i < count; ++i) fitness_[places[i]] = found[i];
         return nodes;
     }
 
@@ -62,7 +54,7 @@ private:
     static_assert(kBatch % kGroup == 0 && kGroup % kLanes == 0);
 
     i64 list_steps(const Program* programs, const u32* places, u32 count) {
-        const Plans& plans = tables_.plans;
+        const Plans& plans = gw::plans();
         u64 end = 0, operators = 0;
         for (u64 i = 0; i < count; ++i) {
             const Program& program = programs[places[i]];
@@ -114,12 +106,6 @@ private:
             }
 #endif
         }
-    }
-
-    template <u32 kLines = kMaxLines>
-    GW_FN void sweep_of_width(u32 lines, u32 first, u32 count) {
-        if (lines == kLines) return sweep<kLines>(first, count);
-        if constexpr (kLines > 1) sweep_of_width<kLines - 1>(lines, first, count);
     }
 
     // Adds the patients from `first` on to the tallies.
@@ -192,6 +178,7 @@ private:
     const Tables& tables_ = tables();
     const Generation generation_;
     const float *data_, *answers_;
+    u32* fitness_;
 };
 
 }  // namespace gw

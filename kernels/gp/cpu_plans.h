@@ -85,4 +85,9 @@ private:
     u16 numbers_[kShapeCodes / 4] = {};  // the first two nodes are never operators
 };
 
+inline const Plans& plans() {
+    static const Plans built;
+    return built;
+}
+
 }  // namespace gw

@@ -78,6 +78,33 @@ def test_a_whole_weighted_run_equals_the_reference(backend):
     np.testing.assert_array_equal(winners.programs, expected)
 
 
+@pytest.mark.parametrize("patients", [500, 520, 1290, 4100])  # each build's backlogs start among these
+def test_fitness_on_many_patients_equals_the_reference(cpu, patients):
+    values, poor, programs, expected = judged_programs(patients)
+    assert engine_of(cpu, values, poor, TINY).fitness(programs).tolist() == expected
+
+
+@cache
+def reference_run_on_many_patients():
+    (values, poor), weight = cohort(6, 4200), np.arange(4200) % 5
+    parameters = Parameters(grid=(70, 3), tile=1, generations=2)
+    runs = reference.run(values, poor, parameters, 4, weight)
+    return values, Answers(poor, weight), parameters, [reference.encode(trees) for trees, _ in runs]
+
+
+@pytest.mark.parametrize("threads", [1, 5])
+def test_a_whole_run_on_many_patients_equals_the_reference(cpu, threads):
+    *problem, expected = reference_run_on_many_patients()
+    np.testing.assert_array_equal(Engine(replace(cpu, threads=threads), *problem).run(4).programs, expected)
+
+
+@pytest.mark.kernel
+def test_more_programs_than_wait_at_once_all_get_their_fitness():
+    values, poor, programs, expected = judged_programs(520)
+    found = engine_of(Cpu(3), values, poor, TINY).fitness(np.tile(programs, (530, 1)))
+    np.testing.assert_array_equal(found, np.tile(expected, 530))
+
+
 def test_fitness_by_hand(backend):
     values = np.float32([[1, -1, -1, -1, 0, 2], [0, 0, 0, 0, 0, 0], [-1e-30] * 4 + [-1, -1]])
     poor = np.array([True, True, False, False, False, False])
