@@ -1,6 +1,10 @@
-"""The tree GP engine under the survival objective, against Operon, gplearn and its own other builds."""
+"""The tree GP engine under the survival objective, against Operon, gplearn and its own other builds.
+
+Arguments name the tables to print, such as `patients`. With none, it prints all.
+"""
 
 import subprocess
+import sys
 import time
 import tracemalloc
 from dataclasses import replace
@@ -221,7 +225,7 @@ def small_searches(features: int = 20_000, patients: int = 200) -> None:
 def scaling() -> None:
     def cost(probes: int = 100_000, patients: int = PATIENTS, rows: int = 205) -> tuple[float, int]:
         values, answers = noise(probes, patients), objective(patients).answers
-        tracemalloc.start()  # NumPy owns all of the engine's memory but 100 kB a thread
+        tracemalloc.start()  # NumPy owns all of the engine's memory but a few MB
         engine = Engine(Cpu(THREADS), values, answers, Parameters(grid=(2560, rows)))
         seconds = best_seconds(partial(engine.run, 1), 2)
         peak = tracemalloc.get_traced_memory()[1]
@@ -237,8 +241,14 @@ def scaling() -> None:
 
 
 if __name__ == "__main__":
-    compare_with_peers()
-    cohort_sizes()
-    grid_sizes()
-    small_searches()
-    scaling()
+    tables = {
+        "peers": compare_with_peers,
+        "patients": cohort_sizes,
+        "grids": grid_sizes,
+        "searches": small_searches,
+        "scaling": scaling,
+    }
+    if unknown := set(sys.argv[1:]) - set(tables):
+        sys.exit(f"There is no table {', '.join(sorted(unknown))}. Choose among {', '.join(tables)}.")
+    for name in sys.argv[1:] or tables:
+        tables[name]()
