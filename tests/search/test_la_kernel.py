@@ -136,7 +136,7 @@ def test_the_gpu_recovers_when_its_hits_overflow(gpu, monkeypatch):
 
 def test_the_gpu_passes_its_self_check(gpu):
     compare_with_cpu(gpu, DEVICE_CHECK)
-    assert [len(part) for part in DEVICE_CHECK.small_case(gpu)] == [50] * 8
+    assert [len(part) for part in DEVICE_CHECK.small_case(gpu)] == [50] * 16
 
 
 @pytest.mark.parametrize(

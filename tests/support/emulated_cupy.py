@@ -19,7 +19,7 @@ FAILURES = {1: "wrong argument types", 2: "a barrier that not all threads reach"
 
 
 class DeviceArray:
-    """Memory that, like CuPy's, the host reads only through `get`."""
+    """Memory that, like CuPy's, the host reads and writes only through `get` and `set`."""
 
     def __init__(self, memory):
         assert memory.dtype.kind in "biuf", "CuPy has no arrays of records"
@@ -37,6 +37,11 @@ class DeviceArray:
 
     def get(self):
         return self._memory.copy()
+
+    def set(self, array):
+        assert (array.dtype, array.shape) == (self._memory.dtype, self.shape), "CuPy converts nothing here"
+        assert self.flags.c_contiguous
+        self._memory[...] = array
 
 
 class EmulatedCupy:

@@ -37,6 +37,14 @@ def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
+def padded(values: np.ndarray, shape: tuple[int, int], filler: float) -> np.ndarray:
+    """An aligned float32 matrix with `values` in its top left corner."""
+    matrix, (rows, columns) = aligned_empty(shape, np.float32), values.shape
+    matrix[:rows, :columns] = values
+    matrix[:rows, columns:] = matrix[rows:] = filler
+    return matrix
+
+
 def as_int64(value: int) -> int:
     """The signed value with the same 64 bits, so that unsigned keys pass through too."""
     if not -(2**63) <= value < 2**64:

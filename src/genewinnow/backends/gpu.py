@@ -15,13 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from genewinnow.backends.arrays import as_int64
+from genewinnow.backends.arrays import as_int64, padded
 from genewinnow.errors import GenewinnowError
 from genewinnow.paths import KERNELS
 
 # IEEE arithmetic as on the CPU. CuPy adds -ftz=true itself.
 COMPILE_OPTIONS = ("--std=c++17", "--fmad=false", "--prec-div=true", "--prec-sqrt=true")
 INSTALL_HINT = "install genewinnow with the extra cuda12 or cuda13, whichever suits the driver"
+PIECE_FLOATS = 2**22  # all that the host holds of a matrix on its way to the device
 
 Dimensions = int | tuple[int, ...]
 
@@ -43,6 +44,17 @@ class Gpu:
             self._modules[engine] = self.cupy.RawModule(code=cuda_source(engine), options=COMPILE_OPTIONS)
         function = self._modules[engine].get_function(kernel)
         function(_as_tuple(grid), _as_tuple(block), tuple(map(_to_cuda, arguments)))
+
+    def upload_padded(self, values: np.ndarray, shape: tuple[int, int], filler: float) -> Any:
+        """As `padded`, but on the device, and with no whole copy on the host.
+
+        `asarray` would stage the matrix in pinned memory, rounded up to a power of two, and keep that.
+        """
+        matrix, step = self.cupy.empty(shape, np.float32), max(1, PIECE_FLOATS // shape[1])
+        for first in range(0, shape[0], step):
+            piece = matrix[first : first + step]
+            piece.set(padded(values[first : first + step], piece.shape, filler))
+        return matrix
 
     def free_bytes(self) -> int:
         return self.cupy.cuda.runtime.memGetInfo()[0] + self.cupy.get_default_memory_pool().free_bytes()

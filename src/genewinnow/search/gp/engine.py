@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from genewinnow.backends import Backend, Cpu, DeviceCheck, Gpu, aligned_empty, require_memory
+from genewinnow.backends.arrays import padded
 from genewinnow.backends.driver import WARP, Driver
 from genewinnow.backends.random import stream_key
 from genewinnow.config.parameters import Parameters
 from genewinnow.errors import GenewinnowError
-from genewinnow.search.gp.answers import Answers
+from genewinnow.search.gp.answers import MAX_WEIGHT, Answers
 from genewinnow.search.gp.programs import FIRST_INPUT, WORDS, require_programs
 
 MAX_INPUTS = 2**31 - FIRST_INPUT
@@ -42,7 +43,7 @@ class Winners:
 
 def memory_needed(parameters: Parameters, inputs: int, patients: int) -> int:
     """Bytes on the device: the training matrix, and one run."""
-    return 4 * inputs * _padded(patients) + _bytes_of_a_run(parameters)
+    return 4 * inputs * _stride(patients) + _bytes_of_a_run(parameters)
 
 
 def _bytes_of_a_run(parameters: Parameters) -> int:
@@ -65,12 +66,10 @@ class Engine:
             f"A population of {parameters.cells:,} on {self.inputs:,} inputs and {patients:,} patients",
             "Make gp.grid smaller, and add runs instead.",
         )
-        stride = _padded(patients)
-        padded = aligned_empty((self.inputs + SWEEP // stride + 1, stride), np.float32)
-        padded[: self.inputs, :patients] = values
-        padded[:, patients:] = padded[self.inputs :] = 1  # a GPU's last sweep reads on into the next rows
+        stride = _stride(patients)
+        shape = self.inputs + SWEEP // stride + 1, stride  # a GPU's last sweep reads on into the next rows
+        self._data = (backend.upload_padded if isinstance(backend, Gpu) else padded)(values, shape, 1)
         self._driver = Driver(backend, "gp")
-        self._data = self._driver.upload(padded)
         self._populations: tuple[Any, Any] = (), ()  # the CPU's, kept: the first touch of new memory is slow
 
     def run(self, key: int) -> Winners:
@@ -153,7 +152,7 @@ class Engine:
 
     def _prepare(self) -> tuple[np.void, Any]:
         """The kernels' Generation and Answers."""
-        answers, parameters, stride = self.answers, self.parameters, _padded(len(self.answers.poor))
+        answers, parameters, stride = self.answers, self.parameters, _stride(len(self.answers.poor))
         chances = np.rint(np.cumsum(parameters.rates[:3]) * CHANCE_UNITS)
         layout = (*parameters.grid, parameters.tile, parameters.deme // 2, parameters.tournament)
         settings = np.array(
@@ -169,7 +168,7 @@ class Engine:
         return (self._driver.download(scores, np.uint32).astype(np.int64) - whole) / whole
 
 
-def _padded(patients: int) -> int:
+def _stride(patients: int) -> int:
     return math.ceil(patients / PATIENT_PADDING) * PATIENT_PADDING
 
 
@@ -181,12 +180,19 @@ def _require_training_data(values: np.ndarray, answers: Answers) -> None:
 
 
 def _small_case(backend: Backend) -> list[np.ndarray]:
+    """Part of a sweep; few inputs; and a ragged eighth sweep, with weights enough for a fitness's `shift`."""
     random = np.random.default_rng(0)
-    values = random.standard_normal((40, 37)).astype(np.float32)
-    values[:12] *= np.array([0, 1e-20, 1e-38, 1e30] * 3)[:, None]  # brings out NaN, denormals and overflow
-    answers, parameters = Answers(np.arange(37) % 3 == 0, np.arange(37) * 7), Parameters((16, 12), 2, 3)
-    runs = Engine(backend, values, answers, parameters).runs([1, 2])
-    return [array for winners in runs for array in (winners.programs, winners.fitness)]
+    found: list[np.ndarray] = []
+    tiled, whole = Parameters((16, 12), 2, 3), Parameters((7, 5), 1, 1)  # tiles of 1 show every program
+    cases = (40, 37, 1.0, tiled), (3, 130, 0.5, whole), (40, 700, 1.0, whole)
+    for inputs, patients, weighed, parameters in cases:
+        values = random.standard_normal((inputs, patients)).astype(np.float32)
+        values[3:15] *= np.resize([0, 1e-20, 1e-38, 1e30], (len(values[3:15]), 1))  # NaN, denormals, overflow
+        weight = random.integers(MAX_WEIGHT + 1, size=patients) * (random.random(patients) < weighed)
+        answers = Answers(np.arange(patients) % 3 == 0, weight)
+        for winners in Engine(backend, values, answers, parameters).runs([1, 2]):
+            found += winners.programs, winners.fitness
+    return found
 
 
 DEVICE_CHECK = DeviceCheck("gp", _small_case)

@@ -57,13 +57,15 @@ def _check(scores: np.ndarray, bundles: np.ndarray, keep: int) -> None:
 
 
 def _small_case(backend: Backend) -> list[np.ndarray]:
-    # Small whole numbers sum exactly, so every device must agree, even on the many ties.
-    scores = np.random.default_rng(0).integers(-3, 4, (150, 19)).astype(np.float32)
-    seconds = np.arange(len(scores))
-    bundles = work.make_bundles(seconds, 0, np.minimum(seconds, 2), seconds + 1, len(scores))
-    return [
-        hits[field] for hits in find_extremes(backend, scores, bundles, 50).ends for field in HIT.names or ()
-    ]
+    """Small whole numbers sum exactly, so every device must agree: on many ties, then on many samples."""
+    random, seconds = np.random.default_rng(0), np.arange(150)
+    bundles = work.make_bundles(seconds, np.maximum(seconds - 3, 0), seconds, seconds + 1, len(seconds))
+    found: list[np.ndarray] = []
+    for samples, largest in ((19, 3), (301, 10)):
+        scores = random.integers(-largest, largest + 1, (len(seconds), samples)).astype(np.float32)
+        for hits in find_extremes(backend, scores, bundles, 50).ends:
+            found += (hits[field] for field in HIT.names or ())
+    return found
 
 
 DEVICE_CHECK = DeviceCheck("la", _small_case)

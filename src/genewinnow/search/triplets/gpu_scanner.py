@@ -16,9 +16,8 @@ class GpuScanner:
 
     def __init__(self, gpu: Gpu, scores: np.ndarray) -> None:
         rows, samples = scores.shape
-        padded = np.zeros((samples + -samples % DEPTH, rows + -rows % TILE), np.float32)
-        padded[:samples, :rows] = scores.T
-        self.gpu, self.scores = gpu, gpu.cupy.asarray(padded)
+        shape = samples + -samples % DEPTH, rows + -rows % TILE
+        self.gpu, self.scores = gpu, gpu.upload_padded(scores.T, shape, 0)
         self.batch_triplets = 1e12 / samples
         self.launch_lines = TILE
 
