@@ -50,7 +50,7 @@ def test_three_passes_recover_planted_features():
     values, poor = shifted(features=2000, patients=90, planted=4, shift=1.6)
     passes = (Pass(runs=3, min_uses=2), Pass(runs=2, top=20), Pass(runs=2, top=6))
     plan = Plan(Parameters(grid=(128, 128), tile=32), passes, Models(), seed=1)
-    usage = search(as_matrix(values), Objective(Outcome.classes(poor)), plan, Cpu(), ["paper"], []).usage
+    usage = search(as_matrix(values), Objective(Outcome.classes(poor)), plan, Cpu(), ["paper"]).usage
     assert len(usage) == 3
     assert len(set(kept_features(usage[-1])) & {"g0", "g1", "g2", "g3"}) >= 3
 

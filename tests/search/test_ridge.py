@@ -4,19 +4,20 @@ from sklearn.linear_model import LogisticRegression
 
 from genewinnow.search.objective import Objective
 from genewinnow.search.ridge import DENSE_VARIANCE, fit_ridge
-from genewinnow.search.screen import Screen
+from genewinnow.search.space import FULL_RIDGE, Space
 from genewinnow.stats.outcome import Outcome
 from support.planted import as_matrix, shifted, survival
 
 
 def ridge_of(values, outcome):
-    return fit_ridge(Screen.of(as_matrix(values), Objective(outcome), len(values)), Objective(outcome))
+    space = Space(as_matrix(values), FULL_RIDGE)
+    return fit_ridge(space, space.common, Objective(outcome))
 
 
 @pytest.mark.parametrize("features", [80, 500])
 def test_with_no_standout_it_is_scikit_learns_ridge(features, monkeypatch):
     monkeypatch.setattr("genewinnow.search.ridge.LEAST_CHANCE", 1)
-    monkeypatch.setattr("genewinnow.search.ridge.REJECTING_DEVIANCE", np.inf)
+    monkeypatch.setattr("genewinnow.search.ridge.LOG_FACTORS", np.zeros(1))
     values, poor = np.random.default_rng(0).uniform(size=(features, 120)), np.arange(120) % 3 == 0
     values = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
     peer = LogisticRegression(C=2 * DENSE_VARIANCE / features, tol=1e-10).fit(values.T, poor)
@@ -37,9 +38,11 @@ def test_left_out_scores_are_near_those_of_refits():
     ridge, refitted = ridge_of(values, outcome), []
     for others in ~np.eye(60, dtype=bool):
         refit = ridge_of(values[:, others], outcome[others])
-        refitted.append(refit.weights / refit.spreads @ (values[:, ~others][:, 0] - values.mean(axis=1)))
+        refitted.append(
+            refit.weights / refit.screen.spreads @ (values[:, ~others][:, 0] - values.mean(axis=1))
+        )
     assert np.corrcoef(ridge.left_out_scores, refitted)[0, 1] > 0.95
-    assert np.corrcoef(ridge.weights @ ridge.terms, refitted)[0, 1] < 0.85
+    assert np.corrcoef(ridge.scores, refitted)[0, 1] < 0.85
 
 
 def test_genes_that_stand_out_together_share_the_weight():

@@ -12,13 +12,13 @@ from genewinnow.backends import Cpu
 from genewinnow.config.parameters import Parameters
 from genewinnow.config.search import MODEL_NAMES, Budget, Gp, Models, Pass, Plan
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.search import committee
 from genewinnow.search.committee import general_members
 from genewinnow.search.objective import Objective
 from genewinnow.search.paper import paper_model
 from genewinnow.search.passes import NothingKeptError
-from genewinnow.search.search import quick_search, search
+from genewinnow.search.search import quick_search, quick_searches, search
 from genewinnow.search.sizing import FITTED_PASSES, QUICK_BUDGET, fitted_budget
+from genewinnow.search.space import QUICK_RIDGE, Space
 from genewinnow.stats.outcome import Outcome
 from support.planted import as_matrix, interacting, shifted, survival
 
@@ -56,7 +56,7 @@ def test_an_interaction_that_a_linear_model_misses_is_found(seed):
     assert roc_auc_score(poor[TRAIN:], linear.decision_function(values[:, TRAIN:].T)) < 0.6
     assert auc["committee"] > 0.85
     assert auc["compact"] > 0.8
-    assert "[g0] * [g1]" in models["compact"].formulas[0]
+    assert sorted(models["compact"].details["terms"][0]["inputs"]) == ["g0", "g1"]
 
 
 def test_shifted_features_are_found_and_generalise():
@@ -102,11 +102,10 @@ def test_a_product_among_20000_genes_scores_nearly_as_well_as_the_truth(main_eff
     outcome, new = survival(truth), np.arange(500, 1000)
     training, objective = as_matrix(values[:, :500]), Objective(outcome[np.arange(500)])
     found = search(training, objective, SMALL, Cpu(), BLENDED)
-    assert found.pairs == [("g7", "g12345")]
-    quick = quick_search(training, objective, QUICK, Cpu(), BLENDED, found.pairs)
+    assert [sorted(term.inputs) for term in found.terms] == [["g12345", "g7"]]
+    quick = quick_search(training, objective, QUICK, Cpu(), BLENDED, found.terms)
     best, testing = c_index(outcome[new], truth[new]), as_matrix(values[:, new])
     for models in (found.signatures, quick):
-        assert "[g7] * [g12345]" in models["compact"].formulas[0]
         assert c_index(outcome[new], models["compact"].score(testing)) > best - 0.02
         assert c_index(outcome[new], models["committee"].score(testing)) > best - 0.04
 
@@ -149,7 +148,7 @@ def test_an_adjusted_search_spends_its_genes_on_the_group_that_acts_beside_the_g
     risk, noise = 1.2 * grade + 0.8 * second, np.random.default_rng(2).logistic(size=700)
     outcome = survival(risk) if kind == "survival" else Outcome.classes(1.5 * risk > noise)
     objective = Objective.of(outcome[known], kind, grade[None, known])
-    models = search(as_matrix(values[:, known]), objective, QUICK, Cpu(), BLENDED, []).signatures
+    models = search(as_matrix(values[:, known]), objective, QUICK, Cpu(), BLENDED).signatures
     rows = np.array([int(name[1:]) for name in models["compact"].inputs])
     assert rows.min() >= 100
     assert (rows < 120).sum() >= 6
@@ -174,8 +173,8 @@ def test_a_gene_that_only_marks_the_deadlier_study_is_passed_over():
 def test_funnels_lead_to_each_models_inputs_and_a_memory_map_changes_nothing(tmp_path):
     training, objective = as_matrix(genes(15_000, 40)), Objective(survival(np.zeros(40)))
     training.save(tmp_path)
-    models = search(FeatureMatrix.open(tmp_path), objective, SMALL, Cpu(2), BLENDED, []).signatures
-    assert models == search(training, objective, SMALL, Cpu(1), BLENDED, []).signatures
+    models = search(FeatureMatrix.open(tmp_path), objective, SMALL, Cpu(2), BLENDED).signatures
+    assert models == search(training, objective, SMALL, Cpu(1), BLENDED).signatures
     for model in models.values():
         counts = [count for _, count in model.details["funnel"]]
         assert (counts[0], counts[-1]) == (15_000, len(model.inputs))
@@ -184,13 +183,62 @@ def test_funnels_lead_to_each_models_inputs_and_a_memory_map_changes_nothing(tmp
     assert "ridge Cox regression" in models["committee"].details["blend"]
 
 
-def test_specialists_evolve_under_the_users_settings(monkeypatch):
-    seen, evolve = [], committee.evolve
-    monkeypatch.setattr(committee, "evolve", lambda *given: seen.append(given[2]) or evolve(*given))
-    values, poor = interacting(20, 60)
-    plan = Plan.of(Gp(deme=5, tournament=2), QUICK_BUDGET, Models(), seed=1)
-    quick_search(as_matrix(values), Objective(Outcome.classes(poor)), plan, Cpu(), BLENDED, [("g0", "g1")])
-    assert [(parameters.deme, parameters.tournament) for parameters in seen] == [(5, 2)]
+def test_the_vote_earns_its_weight():
+    values = genes(30, 1200)
+    hazards = {"line": 0.4 * values[:6].sum(axis=0), "steps": 1.5 * (values[:3] > 0).sum(axis=0) - 2}
+    plan, weights = replace(QUICK, models=Models(interactions=False)), {}
+    for name, hazard in hazards.items():
+        found = search(as_matrix(values), Objective(survival(hazard)), plan, Cpu(1), ["committee"])
+        weights[name] = found.signatures["committee"].details["vote_weight"]
+    assert 2 * weights["line"] < min(weights["steps"], 1)
+
+
+def test_further_genes_bring_compact_nearer_to_the_committee_and_auto_takes_those_that_help():
+    values, hidden = genes(1000, 1200), genes(4, 1200, seed=1)
+    values[:400] += 0.6 * np.repeat(hidden, 100, axis=0)
+    plan, known = replace(QUICK, models=Models(compact_inputs="auto")), np.arange(200)
+    training, tested = as_matrix(values[:, known]), as_matrix(values[:, 200:])
+    found = search(training, Objective(survival(0.5 * hidden.sum(axis=0))[known]), plan, Cpu(1), BLENDED)
+    sized = [found.variants[size] for size in ("1", "8", "32", "100")]
+    assert [len(model.inputs) for model in sized] == [1, 8, 32, 100]
+    wanted = found.signatures["committee"].score(tested)
+    likeness = [np.corrcoef(model.score(tested), wanted)[0, 1] for model in sized]
+    assert likeness == sorted(likeness)
+    assert len(found.signatures["compact"].inputs) > 32
+    sparse = Objective(survival(values[500] - values[600])[known])
+    few = quick_search(training, sparse, plan, Cpu(), ["compact"])["compact"].inputs
+    assert sorted(few[:2]) == ["g500", "g600"]
+    assert len(few) <= 4
+
+
+def test_a_prior_helps_few_patients_and_a_wrong_one_costs_many_little():
+    truth, means = np.zeros(500), {}
+    truth[:40] = 0.16
+    for seed in range(6):
+        values, (noise, other) = genes(500, 900, seed), genes(2, 500, seed + 100)
+        outcome, new, z = survival(truth @ values, seed), np.arange(300, 900), 15 * truth + noise
+        for patients, kind, prior in [
+            *((60, *own) for own in {"none": None, "right": z}.items()),
+            *((300, *own) for own in {"none": None, "useless": other, "reversed": -z}.items()),
+        ]:
+            training = as_matrix(values[:, :patients])
+            by_name = None if prior is None else pd.Series(prior, training.features)[::-1]
+            objective = Objective(outcome[np.arange(patients)], prior=by_name)
+            model = quick_search(training, objective, QUICK, Cpu(), ["committee"])["committee"]
+            means.setdefault((patients, kind), []).append(
+                c_index(outcome[new], model.score(as_matrix(values[:, new])))
+            )
+            assert kind != "reversed" or model.details["prior"]["weight"] < 0
+    means = {case: np.mean(own) for case, own in means.items()}
+    assert means[60, "right"] > means[60, "none"] + 0.05
+    assert min(means[300, "useless"], means[300, "reversed"]) > means[300, "none"] - 0.005
+
+
+def test_outcomes_searched_together_give_the_models_of_each_alone():
+    training = as_matrix(genes(4000, 50))
+    objectives = [Objective(survival(training.values[3999], seed)) for seed in range(3)]
+    together = quick_searches(Space(training, QUICK_RIDGE), objectives, QUICK, Cpu(), BLENDED)
+    assert list(together) == [quick_search(training, own, QUICK, Cpu(), BLENDED) for own in objectives]
 
 
 @pytest.mark.parametrize("features", [1, 5, 30_000])

@@ -116,14 +116,14 @@ def test_no_test_patient_shapes_a_model_file_or_a_baseline(kind, source, tmp_pat
 
 
 def test_no_test_patient_shapes_the_model_of_a_permutation(tmp_path, monkeypatch):
-    formulas, values, quick_search = [], [], permutation.quick_search
+    formulas, values, quick_searches = [], [], permutation.quick_searches
 
-    def watched(training, *arguments):
-        found = quick_search(training, *arguments)
-        formulas.append((found["compact"].score(training).tolist(), found["compact"].threshold))
-        return found
+    def watched(space, *arguments):
+        for found in quick_searches(space, *arguments):
+            formulas.append((found["compact"].score(space.training).tolist(), found["compact"].threshold))
+            yield found
 
-    monkeypatch.setattr(permutation, "quick_search", watched)
+    monkeypatch.setattr(permutation, "quick_searches", watched)
     for _, setup, fold, folds in before_and_after(tmp_path, "matrix", "k folds"):
         plan = Round(blocks={1: 2}, tests=["c_index"])
         found = permutation.permute(

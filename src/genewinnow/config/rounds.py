@@ -12,7 +12,7 @@ class Round(Section):
 
     blocks: dict[int, int]  # the permutations of each, by its number
     tests: list[str]  # that are still open
-    scans_pairs: bool = False  # whether the true outcomes get the scan for interacting pairs
+    finds_terms: bool = False  # whether the true outcomes get the search for non-linear terms
 
     @property
     def repeats(self) -> list[int]:

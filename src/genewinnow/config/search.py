@@ -108,7 +108,7 @@ class Models(Section):
     )
     interactions: bool = key(
         True,
-        "Test every pair of features for an interaction, and let the models use those that are beyond doubt.",
+        "Look for non-linear terms: curves, ratios and products.",
     )
     paper_tolerance: NonNegativeFloat = key(
         0.02, "How far below the best fitness `paper` may go for fewer inputs."

@@ -12,6 +12,7 @@ from genewinnow.model.parsing import parse
 
 # The instructions that follow the operators' own.
 CONSTANT, CAST, FIRST_ROW = range(len(OPERATORS), len(OPERATORS) + 3)
+NO_VOTE = "-1"  # the one member of a committee that is a weighted sum alone
 
 
 class Vote:

@@ -18,9 +18,9 @@ from genewinnow.model.formula import to_text
 from genewinnow.model.signature import Signature
 from genewinnow.search.gp.simplify import round_constants, weighted_sum
 from genewinnow.search.objective import Objective
-from genewinnow.search.ridge import EXPECTED_STANDOUTS, STANDOUT_VARIANCE, affordable_features, fit_ridge
-from genewinnow.search.screen import Screen, largest, spread_and_association, standardise
-from genewinnow.search.search import QUICK_RIDGE
+from genewinnow.search.ridge import STANDOUT_VARIANCE, fit_ridge, log_bayes_factors
+from genewinnow.search.screen import associations, largest, spreads_of, standardise
+from genewinnow.search.space import QUICK_RIDGE, Space
 from genewinnow.stats.interaction import fitted_residuals, interaction_terms, within_strata
 from genewinnow.stats.likelihood import fit, loss_of
 from genewinnow.stats.outcome import Outcome
@@ -28,7 +28,7 @@ from genewinnow.stats.outcome import Outcome
 VARIANCE = 0.25  # the prior's, of the change in the treatment's log hazard ratio for each deviation of a gene
 LEAST_CHANCE = 0.4  # that a further gene is real, for it to be taken
 SHORTLIST = 300
-CLEAR_CHANCE, MOST_CLEAR = 0.8, 8
+EXPECTED_PROGNOSTIC, CLEAR_CHANCE, MOST_CLEAR = 6, 0.8, 8
 FEWEST_FEATURES = 100  # among fewer, a gene is still no likelier to matter
 FEWEST_PROGNOSTIC = 20  # that share the prior's half for prognostic genes
 
@@ -36,9 +36,11 @@ FEWEST_PROGNOSTIC = 20  # that share the prior's half for prognostic genes
 def prognosis(features: FeatureMatrix, training: FeatureMatrix, outcome: Outcome) -> np.ndarray:
     """Each sample's log hazard by a ridge on the `training` ones, as if it had not seen the sample itself."""
     objective = Objective(outcome)
-    screen = Screen.of(training, objective, affordable_features(len(training.samples), *QUICK_RIDGE))
-    ridge, means = fit_ridge(screen, objective), screen.matrix.values.mean(axis=1, dtype=float, keepdims=True)
-    scores = ridge.weights / ridge.spreads @ (features.select(screen.matrix.features).values - means)
+    space = Space(training, QUICK_RIDGE)
+    screen = space.screen(next(space.likeliest([objective.residuals])))
+    ridge, means = fit_ridge(space, screen, objective), training.values[screen.rows].mean(axis=1, dtype=float)
+    values = features.select(training.features[screen.rows]).values
+    scores = ridge.weights / screen.spreads @ (values - means[:, None])
     scores[features.samples.get_indexer(training.samples)] = ridge.left_out_scores
     return scores.round(4)  # so that no last bit of a library decides a gene
 
@@ -55,9 +57,9 @@ class BenefitSearch:
     def model(self, treated: np.ndarray) -> Signature:
         """The score is the log ratio by which the treatment does better than in the average patient."""
         residuals, weight, contrast = self._fit(treated, np.zeros((0, len(treated))))
-        spread, slopes = spread_and_association(self.training.values, residuals * contrast)
-        odds = _log_bayes_factors(slopes, weight @ contrast**2, VARIANCE) + self._log_prior
-        listed = np.sort(largest((odds - odds.min() + 1) * (spread > 0), SHORTLIST))
+        slopes = associations(self.training.values, self._spreads, residuals * contrast).astype(float)
+        odds = log_bayes_factors(slopes, weight @ contrast**2, VARIANCE) + self._log_prior
+        listed = np.sort(largest((odds - odds.min() + 1) * (self._spreads > 0), SHORTLIST))
         genes, spreads = standardise(self.training.values[listed])
         chosen = self._choose(treated, within_strata(genes, self.outcome), self._log_prior[listed])
 
@@ -78,7 +80,7 @@ class BenefitSearch:
             shared = products @ (taken * weight).T
             gram = (taken * weight) @ taken.T + 1e-6 * np.eye(len(taken))
             information = products**2 @ weight - np.vecdot(shared, np.linalg.solve(gram, shared.T).T)
-            odds = _log_bayes_factors(products @ residuals, information.clip(1e-9), VARIANCE) + log_prior
+            odds = log_bayes_factors(products @ residuals, information.clip(1e-9), VARIANCE) + log_prior
             odds[chosen] = -np.inf
             best = int(odds.astype(np.float32).argmax())
             chosen.append(best)
@@ -106,15 +108,19 @@ class BenefitSearch:
         return expected if self.outcome.time is not None else expected * (1 - expected).clip(0)
 
     @cached_property
+    def _spreads(self) -> np.ndarray:
+        return spreads_of(self.training.values)
+
+    @cached_property
     def _prognostic(self) -> tuple[np.ndarray, np.ndarray]:
         """The genes that are clearly prognostic, standardised; and beside those, each gene's chance of it."""
         values, clear = self.training.values, list[int]()
         while True:
             genes = standardise(values[clear])[0]
             residuals = fitted_residuals(self.outcome, genes)
-            slopes = spread_and_association(values, residuals)[1]
-            odds = _log_bayes_factors(slopes, self._information(residuals).sum(), STANDOUT_VARIANCE)
-            chances = expit(odds + np.log(EXPECTED_STANDOUTS / max(len(values), FEWEST_FEATURES)))
+            slopes = associations(values, self._spreads, residuals).astype(float)
+            odds = log_bayes_factors(slopes, self._information(residuals).sum(), STANDOUT_VARIANCE)
+            chances = expit(odds + np.log(EXPECTED_PROGNOSTIC / max(len(values), FEWEST_FEATURES)))
             best = int(odds.astype(np.float32).argmax())
             if chances[best] < CLEAR_CHANCE or len(clear) == MOST_CLEAR or best in clear:
                 chances[clear] = 1
@@ -133,8 +139,3 @@ class BenefitSearch:
         return np.log(
             0.5 / max(len(chances), FEWEST_FEATURES) + 0.5 * chances / max(chances.sum(), FEWEST_PROGNOSTIC)
         )
-
-
-def _log_bayes_factors(slopes: np.ndarray, information: np.ndarray | float, variance: float) -> np.ndarray:
-    gain = variance * information
-    return (slopes**2 * variance / (1 + gain) - np.log1p(gain)) / 2

@@ -1,108 +1,63 @@
-"""The committee: a vote of the first pass's tile winners, blended with a ridge regression."""
+"""The committee: the ridge, its non-linear terms, and a vote of the first pass's tile winners."""
 
-import logging
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
-from genewinnow.backends import Cpu
+from genewinnow.backends import Backend
 from genewinnow.config.search import Plan
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.model.formula import Operation, to_text
+from genewinnow.model.curve import inner_folds
+from genewinnow.model.formula import Formula, Operation, to_text
 from genewinnow.model.signature import Signature
-from genewinnow.model.votes import Vote
+from genewinnow.model.votes import NO_VOTE, Vote
+from genewinnow.search.blend import Blend, threshold
 from genewinnow.search.gp.simplify import simplify
-from genewinnow.search.objective import Objective
-from genewinnow.search.passes import evolve, last_generation
-from genewinnow.search.ridge import Pair, Ridge, fit_ridge
-from genewinnow.search.screen import Screen
+from genewinnow.search.passes import evolve, last_generation, likeliest_inputs
+from genewinnow.search.sizing import QUICK_BUDGET
+from genewinnow.stats.likelihood import fit
 from genewinnow.wording import counted
 
-log = logging.getLogger(__name__)
-
 ENOUGH_MEMBERS = 3000
-VOTE_WEIGHT = 2.0  # the log hazard ratio between a unanimous vote for poor and one for good
-SPECIALIST_TILE, MOST_SPECIALIST_TILES_A_SIDE = 12, 12
-LEVELS, REACH = 40, 3  # so many levels of a product, within so many deviations of its mean
-MOST_SEATS = 5  # of one product, for each general member
-SPECIALIST_STREAM = 2**32  # in place of a pass number
+# The log hazard ratio between a unanimous vote for poor and one for good: what is expected, and considered.
+USUAL_WEIGHT, WEIGHTS = 1.0, np.arange(0.05, 6, 0.05)
+LEVELS, OUTLYING = 40, 0.25  # so many levels of a term, which leave out this percentage at each end
+VOTE_STREAM = 2**32  # in place of a pass number
 
 
-@dataclass(frozen=True)
-class Blend:
-    """What the committee knows of the training patients. Both it and the compact model are made from this."""
-
-    members: Vote
-    votes: np.ndarray  # the share of the members that votes poor
-    ridge: Ridge
-    screen: Screen
-    pairs: Sequence[Pair]
-    objective: Objective
-
-    @classmethod
-    def of(
-        cls,
-        members: Vote,
-        training: FeatureMatrix,
-        screen: Screen,
-        objective: Objective,
-        pairs: Sequence[Pair],
-    ) -> "Blend":
-        ridge = fit_ridge(screen, objective, pairs)
-        return cls(members, members.share(training), ridge, screen, pairs, objective)
-
-    @cached_property
-    def dense_scores(self) -> np.ndarray:
-        """Log hazards from the vote and the ridge's dense part."""
-        return VOTE_WEIGHT * (self.votes - self.votes.mean()) + self.ridge.dense @ self.ridge.terms
-
-    @cached_property
-    def optimism(self) -> np.ndarray:
-        """How far each patient's own outcome moved those. The vote is taken to overfit as the ridge does."""
-        linear = (self.ridge.weights @ self.ridge.terms).std()
-        return self.ridge.optimism * (1 + VOTE_WEIGHT * self.votes.std() / max(linear, 1e-9))
-
-    @cached_property
-    def funnel(self) -> list[list[str | int]]:
-        inputs = self.screen.matrix.features.union(self.members.inputs, sort=False)
-        return [["all features", self.screen.among], ["used by the committee", len(inputs)]]
-
-
-def committee_model(blend: Blend, plan: Plan) -> Signature:
-    ridge, screened = blend.ridge, blend.screen.matrix
-    members, ballots, features = (
-        list(blend.members.formulas),
-        len(blend.members) * blend.votes,
-        len(screened.features),
-    )
-    for number, pair in enumerate(blend.pairs):
-        log.info("%s and %s interact: programs evolved on them alone join the committee", *pair)
-        joining = specialists(blend, number, plan) + product_votes(blend, number)
-        members, ballots = members + joining, ballots + len(joining) * Vote(joining).share(screened)
-    scale = len(blend.members) / len(members) / VOTE_WEIGHT  # from log hazards to shares of the vote
-    weights = scale * (ridge.weights / ridge.spreads)[:features]
-    rounded = [float(f"{weight:.4g}") for weight in weights.tolist()]
-    linear = dict(zip(screened.features.tolist(), rounded, strict=True))
-    kind = blend.objective.loss.name
-    details = {
-        "interacting_pairs": [list(pair) for pair in blend.pairs],
-        "blend": f"The committee adds a ridge {kind} regression on {counted(features, 'feature')} to "
-        f"the vote of {counted(len(blend.members), 'evolved program')}.",
-        "funnel": blend.funnel,
+def committee_model(blend: Blend, members: Sequence[str], vote_weight: float) -> Signature:
+    """Its score is a share of votes plus a weighted sum. A term votes on which of its levels are passed."""
+    ridge, training = blend.ridge, blend.ridge.space.training
+    ranges = np.percentile(blend.term_values, [OUTLYING, 100 - OUTLYING], axis=1).T.reshape(-1, 2)
+    spans = np.abs(ridge.term_weights) * np.diff(ranges)[:, 0]
+    span = vote_weight + spans.sum() or 1.0  # of the log hazard, from no vote for poor to all
+    seats = max(len(members), ENOUGH_MEMBERS) / span if blend.terms else len(members) / (vote_weight or 1)
+    general = [members[i] for i in np.linspace(0, len(members) - 1, round(seats * vote_weight), dtype=int)]
+    levels = [
+        text
+        for term, weight, (low, high), own in zip(blend.terms, ridge.term_weights, ranges, spans, strict=True)
+        for text in _level_votes(term.formula, weight, low, high) * max(1, round(seats * own / LEVELS))
+    ]
+    vote, weights = Vote(general + levels or [NO_VOTE]), ridge.weights / ridge.screen.spreads / span
+    linear = {
+        name: float(f"{weight:.4g}") for name, weight in zip(blend.features, weights.tolist(), strict=True)
     }
-    scores = ballots / len(members) + weights @ screened.values - scale * blend.optimism
-    return Signature("committee", members, threshold(scores, blend.objective), True, linear, details=details)
 
-
-def threshold(scores: np.ndarray, objective: Objective) -> float:
-    """Half way between the two classes' means or, with times, the median."""
-    poor = objective.outcome.event
-    middle = (scores[poor].mean() + scores[~poor].mean()) / 2 if objective.outcome.time is None else None
-    return round(float(np.median(scores) if middle is None else middle), 4) + 0.0  # never -0
+    # The vote is taken to overfit as the ridge does.
+    swing = vote_weight * Vote(general).share(training).std() if general else 0.0
+    optimism = ridge.optimism * (1 + swing / max(ridge.scores.std(), 1e-9))
+    scores = vote.share(training) + weights @ training.values[ridge.screen.rows] - optimism / span
+    details = blend.details({"used by the committee": len(blend.features.union(vote.inputs, sort=False))})
+    details |= {
+        "vote_weight": vote_weight,
+        "blend": f"The committee adds a ridge {blend.objective.loss.name} regression on "
+        f"{counted(len(linear), 'feature')} to the vote of {counted(len(general), 'evolved program')}.",
+    }
+    return Signature(
+        "committee", vote.formulas, threshold(scores, blend.objective), True, linear, details=details
+    )
 
 
 def general_members(winners: pd.DataFrame) -> Vote:
@@ -112,21 +67,30 @@ def general_members(winners: pd.DataFrame) -> Vote:
     return Vote(winners.loc[is_recent, "formula"].tolist())
 
 
-def specialists(blend: Blend, number: int, plan: Plan) -> list[str]:
-    """Programs evolved on one pair alone. They can follow an interaction that is no plain product."""
-    pair = blend.screen.matrix.select(blend.pairs[number])
-    tiles = min(MOST_SPECIALIST_TILES_A_SIDE, max(1, math.isqrt(len(blend.members) // 8)))
-    parameters = replace(plan.parameters, grid=(tiles * SPECIALIST_TILE,) * 2, tile=SPECIALIST_TILE)
-    winners = evolve(pair, blend.objective, parameters, Cpu(), plan.seed, SPECIALIST_STREAM, [number + 1])
-    return last_generation(winners)["formula"].tolist()
+def earned_weight(blend: Blend, plan: Plan, backend: Backend) -> float:
+    """The vote's posterior mean beside the ridge, from small searches' votes on patients they did not see."""
+    space, objective, parameters = blend.ridge.space, blend.objective, plan.resized(QUICK_BUDGET).parameters
+    training, votes = space.training, np.zeros(len(objective.outcome))
+    for number, mask in enumerate(inner_folds(objective.outcome, plan.seed), start=1):
+        known, residuals = objective[mask], np.zeros(len(mask))
+        if not known.residuals.any():
+            continue
+        residuals[mask] = known.residuals
+        inputs = likeliest_inputs(training, space.spreads, residuals, parameters)
+        part = FeatureMatrix(inputs.values[:, mask], inputs.features, inputs.samples[mask])
+        shares = general_members(
+            evolve(part, known, parameters, backend, plan.seed, VOTE_STREAM, [number])
+        ).share(inputs)
+        votes[~mask] = shares[~mask] - shares[mask].mean()
+    # A normal approximation, about the best slope of the ridge's left-out scores.
+    columns, loss = np.array([blend.ridge.left_out_scores, votes]), objective.loss
+    alone = fit(columns[:1], loss, 1 / len(votes)).weights @ columns[:1]
+    (own, shared), (_, information) = len(votes) * loss.curvature(alone, columns)
+    information -= shared**2 / (own + 1)
+    log_chances = WEIGHTS * (votes @ loss.residuals(alone) - 1 / USUAL_WEIGHT) - information * WEIGHTS**2 / 2
+    return round(float(softmax(log_chances) @ WEIGHTS), 2)
 
 
-def product_votes(blend: Blend, number: int) -> list[str]:
-    """The ridge's term for one pair as a vote: a member asks whether the product passes a level."""
-    term, pair = number - len(blend.pairs), blend.pairs[number]
-    weight, product = blend.ridge.sparse[term], blend.screen.matrix.select(pair).values.prod(0, float)
-    levels = product.mean() + blend.ridge.spreads[term] * np.linspace(-REACH, REACH, LEVELS)
-    sides = [(Operation("*", *pair), float(f"{level:.3g}")) for level in levels]
-    members = [to_text(simplify(Operation("-", *(both if weight > 0 else both[::-1])))) for both in sides]
-    seats = len(blend.members) * min(MOST_SEATS, 2 * REACH * abs(weight) / VOTE_WEIGHT)
-    return members * max(1, round(seats / LEVELS))
+def _level_votes(formula: Formula, weight: float, low: float, high: float) -> list[str]:
+    sides = [(formula, float(f"{level:.3g}")) for level in np.linspace(low, high, 2 * LEVELS + 1)[1::2]]
+    return [to_text(simplify(Operation("-", *(both if weight > 0 else both[::-1])))) for both in sides]

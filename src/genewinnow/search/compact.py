@@ -1,79 +1,108 @@
-"""The compact model: a short formula that imitates the committee.
+"""The compact model: a short formula that imitates the ridge and its non-linear terms.
 
-On its training patients the committee partly repeats their outcomes, and genes chosen to imitate that would
-be chosen by chance. So the target is the score that it would give each patient had it not seen them.
+On its training patients the ridge partly repeats their outcomes, and genes chosen to imitate that would be
+chosen by chance. So they are chosen by the correlations that new patients would show.
 """
+
+from collections.abc import Iterable
+from typing import Literal
 
 import numpy as np
 
-from genewinnow.model.formula import Formula, Operation, to_text
+from genewinnow.config.search import MOST_INPUTS
+from genewinnow.model.formula import Formula, evaluate, to_text
 from genewinnow.model.signature import Signature
-from genewinnow.search.committee import Blend, threshold
+from genewinnow.search.blend import Blend, threshold
 from genewinnow.search.gp.simplify import round_constants, weighted_sum
 
-OPTIMISM_REMOVED = 0.75  # the rest favours features with evidence of their own
-# How far the terms' correlations are shrunk toward none. Much shrinkage picks several genes of one module,
-# whose noise then averages out.
-SHRINKAGE_TO_CHOOSE, SHRINKAGE_TO_WEIGH = 0.5, 0.2
-LEAST_GAIN = 0.00001  # of what is explained already, for a term to be worth a feature
-
-Term = tuple[str, ...]  # one feature, or the product of two
+ENOUGH = 0.99  # of what the most genes would explain, for `auto`
+SPARSE = 0.8  # where the standouts give this much of the score, further genes imitate noise
+LEAST_GAIN = 0.005  # of what is explained already, for a gene to be worth its place beside them
+Size = int | Literal["auto"]
 
 
-def compact_model(blend: Blend, max_inputs: int) -> Signature:
-    ridge, screened = blend.ridge, blend.screen.matrix
-    terms: list[Term] = [*zip(screened.features.tolist()), *blend.pairs]
-    to_choose, to_weigh = _covariances(blend, SHRINKAGE_TO_CHOOSE, SHRINKAGE_TO_WEIGH)
-    chosen = choose_terms(terms, ridge.terms, to_choose, max_inputs)
-    among = _correlations(ridge.terms[chosen], list(range(len(chosen))), SHRINKAGE_TO_WEIGH)
-    weights = np.linalg.solve(among, to_weigh[chosen])
-    weights /= ((weights @ ridge.terms[chosen]).std() or 1.0) * ridge.spreads[chosen]
-    products: list[Formula] = [
-        Operation("*", *terms[i]) if len(terms[i]) == 2 else terms[i][0] for i in chosen
-    ]
-    formula = to_text(round_constants(weighted_sum(dict(zip(products, weights.tolist(), strict=True))), 3))
-    model = Signature("compact", [formula])
-    details = {"funnel": [*blend.funnel, ["in the compact formula", len(model.inputs)]]}
-    return Signature("compact", [formula], threshold(model.score(screened), blend.objective), details=details)
+def compact_models(blend: Blend, sizes: Iterable[Size]) -> dict[Size, Signature]:
+    """One with at most each number of inputs."""
+    sizes = list(sizes)
+    path = _Path(blend, max(MOST_INPUTS if size == "auto" else size for size in sizes))
+    return {size: path.model(path.enough if size == "auto" else size) for size in sizes}
 
 
-def choose_terms(terms: list[Term], rows: np.ndarray, covariances: np.ndarray, max_inputs: int) -> list[int]:
-    """Forward least squares on the covariances with a target, by the gain for each new feature."""
-    new, left, explained = np.fromiter(map(len, terms), int), np.ones(len(terms)), 0.0
-    firsts, lasts = (np.array([term[end] for term in terms], object) for end in (0, -1))
-    taken: set[str] = set()
-    chosen: list[int] = []
-    directions: list[np.ndarray] = []
-    while True:
-        gains = np.where(new <= max_inputs, covariances**2 / left / np.maximum(new, 1), -1)
-        gains[chosen] = -1
-        best = int(gains.astype(np.float32).argmax())
-        if chosen and gains[best] <= LEAST_GAIN * explained:
-            return chosen
-        chosen.append(best)
-        explained += covariances[best] ** 2 / left[best]
-        for name in set(terms[best]) - taken:
-            new -= (firsts == name) | (lasts == name)
-            max_inputs -= 1
-            taken.add(name)
-        shared = _correlations(rows, [best], SHRINKAGE_TO_CHOOSE)[:, 0]
-        directions.append((shared - sum(old * old[best] for old in directions)) / np.sqrt(left[best]))
-        covariances = covariances - directions[-1] * covariances[best] / np.sqrt(left[best])
-        left = (left - directions[-1] ** 2).clip(1e-9)
+class _Path:
+    """Forward least squares on the features, whose `order` and `gains` serve every size."""
 
+    def __init__(self, blend: Blend, longest: int) -> None:
+        self.blend, ridge = blend, blend.ridge
+        self.factors = factors = ridge.space.factors(ridge.screen)
+        own = 1 - np.vecdot(factors, factors)
+        self.covariances = factors @ (ridge.weights @ factors) + own * ridge.weights
+        self.term_gains = ridge.term_weights**2 * blend.term_values.var(axis=1)
+        self.order: list[int] = []
+        self.gains: list[float] = []
 
-def _covariances(blend: Blend, *shrinkages: float) -> list[np.ndarray]:
-    """Of each term with the committee's score of a new patient, under each shrinkage."""
-    rows, sparse = blend.ridge.terms, blend.ridge.sparse
-    standouts, patients = np.flatnonzero(sparse), rows.shape[1]
-    dense = rows @ (blend.dense_scores - OPTIMISM_REMOVED * blend.optimism) / patients
-    with_others = rows @ (sparse[standouts] @ rows[standouts]) / patients
-    with_others[standouts] -= sparse[standouts] * np.vecdot(rows[standouts], rows[standouts]) / patients
-    return [dense + sparse + (1 - shrinkage) * with_others for shrinkage in shrinkages]
+        least = LEAST_GAIN if ridge.sparse_share >= SPARSE else 1e-9
+        covariances, left, directions = self.covariances, np.ones(len(own)), np.empty((longest, len(own)))
+        for step in range(min(longest, len(own))):
+            gains = covariances**2 / left
+            gains[self.order] = -1
+            best = int(gains.astype(np.float32).argmax())
+            if self.order and gains[best] <= least * (sum(self.gains) + self.term_gains.sum()):
+                break
+            self.order.append(best)
+            self.gains.append(gains[best])
+            shared = factors @ factors[best]
+            shared[best] = 1
+            directions[step] = (shared - directions[:step, best] @ directions[:step]) / np.sqrt(left[best])
+            covariances = covariances - directions[step] * covariances[best] / np.sqrt(left[best])
+            left = (left - directions[step] ** 2).clip(1e-9)
 
+    @property
+    def enough(self) -> int:
+        explained = self.term_gains.sum() + np.cumsum(self.gains)
+        genes = self.order[: 1 + np.argmax(explained >= ENOUGH * explained[-1])]
+        return min(MOST_INPUTS, len(self._inputs(range(len(self.term_gains))).union(genes)))
 
-def _correlations(rows: np.ndarray, some: list[int], shrinkage: float) -> np.ndarray:
-    """All rows × some of them."""
-    found = rows @ rows[some].T * ((1 - shrinkage) / rows.shape[1])
-    found[some, range(len(some))] = 1
-    return found
+    def model(self, size: int) -> Signature:
+        blend, ridge = self.blend, self.blend.ridge
+        terms: list[int] = []
+        for term in np.argsort(-self.term_gains.astype(np.float32), kind="stable").tolist():
+            if self._worth([*terms, term], size) > self._worth(terms, size):
+                terms.append(term)
+        genes = [self.order[step] for step in self._steps(terms, size)]
+        genes += sorted(self._inputs(terms).difference(genes))
+        among = self.factors[genes] @ self.factors[genes].T
+        np.fill_diagonal(among, 1)
+        weights = np.linalg.solve(among, self.covariances[genes])
+        spread = (
+            weights @ ridge.screen.scores[genes] + ridge.term_weights[terms] @ blend.term_values[terms]
+        ).std() or 1.0
+
+        own, names = self._inputs(terms), blend.features[genes].tolist()
+        parts: dict[Formula, float] = {blend.terms[i].formula: ridge.term_weights[i] / spread for i in terms}
+        for gene, name, weight in zip(genes, names, weights / spread, strict=True):
+            if gene not in own or weight**2 > LEAST_GAIN:
+                parts[name] = weight / ridge.screen.spreads[gene]
+        formula = round_constants(weighted_sum({part: float(weight) for part, weight in parts.items()}), 3)
+        scores = evaluate(
+            formula, dict(zip(names, ridge.space.training.values[ridge.screen.rows[genes]], strict=True))
+        )
+        details = blend.details(
+            {"weighed by the ridge": len(blend.features), "in the compact formula": len(genes)}
+        )
+        details["terms"] = [details["terms"][term] for term in terms]
+        return Signature("compact", [to_text(formula)], threshold(scores, blend.objective), details=details)
+
+    def _inputs(self, terms: Iterable[int]) -> set[int]:
+        names = [name for term in terms for name in self.blend.terms[term].inputs]
+        return set(self.blend.features.get_indexer(names).tolist()) if names else set()
+
+    def _steps(self, terms: list[int], size: int) -> list[int]:
+        """Of the path, that fit beside the terms. Their own features cost nothing."""
+        own = self._inputs(terms)
+        spent = np.cumsum([gene not in own for gene in self.order]) + len(own)
+        return [step for step, gene in enumerate(self.order) if gene in own or spent[step] <= size]
+
+    def _worth(self, terms: list[int], size: int) -> float:
+        if len(self._inputs(terms)) > size:
+            return -1.0
+        return self.term_gains[terms].sum() + sum(self.gains[step] for step in self._steps(terms, size))

@@ -1,10 +1,11 @@
 """What the search is rewarded for: putting each training patient on their side of 0, by weight."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from genewinnow.errors import GenewinnowError
 from genewinnow.search.gp.answers import MAX_WEIGHT, Answers
@@ -23,9 +24,12 @@ class Objective:
 
     outcome: Outcome
     offset: np.ndarray | None = None  # the clinical model's score, when the search is for what adds to it
+    prior: pd.Series | None = None  # z-scores from other patients, by feature
 
     @classmethod
-    def of(cls, outcome: Outcome, kind: str, covariates: np.ndarray | None = None) -> Self:
+    def of(
+        cls, outcome: Outcome, kind: str, covariates: np.ndarray | None = None, prior: pd.Series | None = None
+    ) -> Self:
         """`kind` is labels or survival. `covariates` (terms × patients) are those to adjust for."""
         if kind == "survival" and outcome.time is None:
             raise GenewinnowError(
@@ -33,10 +37,14 @@ class Objective:
                 "at least one event. Check cohort.columns, or set `objective: labels`."
             )
         learnt = outcome if kind == "survival" else outcome.as_classes()
-        return cls(learnt, None if covariates is None else clinical_weights(covariates, learnt) @ covariates)
+        return cls(
+            learnt, None if covariates is None else clinical_weights(covariates, learnt) @ covariates, prior
+        )
 
     def __getitem__(self, who: np.ndarray) -> Self:
-        return type(self)(self.outcome[who], None if self.offset is None else self.offset[who])
+        return replace(
+            self, outcome=self.outcome[who], offset=None if self.offset is None else self.offset[who]
+        )
 
     @cached_property
     def loss(self) -> Loss:

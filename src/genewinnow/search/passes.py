@@ -18,11 +18,13 @@ from genewinnow.progress import progress
 from genewinnow.search.gp.engine import Engine
 from genewinnow.search.gp.programs import program_texts
 from genewinnow.search.objective import Objective
+from genewinnow.search.screen import associations, largest
 from genewinnow.search.stages import Stage
 
 log = logging.getLogger(__name__)
 
 LOW_COVERAGE = 0.95
+PROGRAMS_AN_INPUT = 4
 
 
 class NothingKeptError(GenewinnowError):
@@ -53,6 +55,15 @@ def evolve(
         "Bred and evaluated %.1f million programs a second on %d patients", rate / 1e6, len(training.samples)
     )
     return pd.concat(tables, ignore_index=True)
+
+
+def likeliest_inputs(
+    training: FeatureMatrix, spreads: np.ndarray, residuals: np.ndarray, parameters: Parameters
+) -> FeatureMatrix:
+    """Those that follow the residuals best: few enough that a small population tries each several times."""
+    following = associations(training.values, spreads, residuals) + 1e-9 * (spreads > 0)
+    rows = np.sort(largest(following, max(1, parameters.cells // PROGRAMS_AN_INPUT)))
+    return FeatureMatrix(training.values[rows], training.features[rows], training.samples)
 
 
 def last_generation(winners: pd.DataFrame) -> pd.DataFrame:

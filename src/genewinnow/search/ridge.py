@@ -3,173 +3,185 @@
 Weights have normal priors, which take the place of a penalty tuned by cross-validation.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import chdtri, expit, logit
+from scipy.special import chdtri, expit, logit, softmax
 
+from genewinnow.search import prior
 from genewinnow.search.objective import Objective
-from genewinnow.search.screen import Screen, blocks, largest, standardise
-from genewinnow.stats.likelihood import Loss
+from genewinnow.search.screen import largest, standardise
+from genewinnow.search.space import Screen, Space
+from genewinnow.stats.likelihood import Loss, fit
 
 # Prior variances of the log hazard. Those of log odds are double, as is the variance of their noise.
-DENSE_VARIANCE = 3.0  # from all features together, at most
+DENSE_VARIANCE = 3.0  # from all features together, give or take a factor of e
 STANDOUT_VARIANCE = 0.16  # from a feature that matters by itself
-PAIR_VARIANCE = 1.0
+TERM_VARIANCE = 1.0
+LOG_FACTORS = np.arange(-6, 2.1, 0.25)  # of the dense variance, that are considered
 CLINICAL_LEEWAY = 10  # the prior deviation of the clinical score's slope: all but free
-EXPECTED_STANDOUTS, MOST_STANDOUTS, LEAST_CHANCE = 6, 20, 0.02
-REJECTING_DEVIANCE = 5.4  # a one-sided test at 1%
+EXPECTED_STANDOUTS, MOST_STANDOUTS, ROUNDS = 1, 20, 3
+LEAST_CHANCE, SURE = 0.02, 0.8
 TRUST_IN_THE_NULL = 100  # in features
-
-Pair = tuple[str, str]
+NULL_MEDIAN = chdtri(1, 0.5)
 
 
 @dataclass(frozen=True)
 class Ridge:
-    """Its terms are the screened features, then the products of the pairs."""
+    """The weights are those of the screen's standardised rows."""
 
-    terms: np.ndarray  # × patients, standardised
-    spreads: np.ndarray  # that the terms were divided by
-    dense: np.ndarray  # each term's weight under the common penalty
-    sparse: np.ndarray  # what the standouts and products weigh beyond that
-    optimism: np.ndarray  # how far each patient's own outcome moved their dense score
-
-    @property
-    def weights(self) -> np.ndarray:
-        return self.dense + self.sparse
+    space: Space
+    screen: Screen
+    weights: np.ndarray
+    term_weights: np.ndarray  # of the non-linear terms, as they were given
+    scores: np.ndarray  # of the training patients
+    optimism: np.ndarray  # how far each patient's own outcome moved their score
+    sparse_share: float  # of the scores' variance, that the standouts and terms give
+    prior_weight: float
 
     @property
     def left_out_scores(self) -> np.ndarray:
-        return self.weights @ self.terms - self.optimism
+        return self.scores - self.optimism
 
 
-def affordable_features(patients: int, most: int, work: float) -> int:
-    """As many as a fit of about `work` multiply-adds allows."""
-    return min(most, int(max(work / patients**2, math.sqrt(work / patients))))
-
-
-def fit_ridge(screen: Screen, objective: Objective, pairs: Sequence[Pair] = ()) -> Ridge:
-    terms, spreads = screen.standardised
-    features = len(terms)
-    unit = 2.0 if objective.outcome.time is None else 1.0
-    # Features that hardly vary are mostly noise, but a wide one must not rule either.
-    share = (spreads / (spreads + np.median(spreads))) ** 2
-    share /= share.sum()
-    # A feature chosen by the outcome stands for itself alone; the others also stand for those left out.
-    prior = share * np.where(screen.unbiased, screen.among / screen.unbiased.sum(), 1)
-    prior *= unit * DENSE_VARIANCE / prior.sum()
-    components = _components(terms * np.sqrt(prior)[:, None])
-    factor = _credible_factor(components, objective.residuals)
-    prior, components = prior * factor, components * np.sqrt(factor)
-    if pairs:
-        products = standardise(np.array([screen.matrix.select(pair).values.prod(0, float) for pair in pairs]))
-        terms, spreads = np.vstack([terms, products[0]]), np.append(spreads, products[1])
-        prior, share = (np.append(values, np.zeros(len(pairs))) for values in (prior, share))
-    evidence = _Evidence(terms, components, objective.residuals, np.flatnonzero(screen.unbiased))
-    extra = np.zeros(len(terms))
-    for product in range(features, len(terms)):
-        extra[product] = evidence.admit(product, unit * PAIR_VARIANCE)
-    extra += _standout_variances(evidence, share * features / screen.among, unit * STANDOUT_VARIANCE)
-    columns = np.vstack([components, terms[extra > 0] * np.sqrt(extra[extra > 0, None])])
+def fit_ridge(
+    space: Space,
+    screen: Screen,
+    objective: Objective,
+    terms: np.ndarray | None = None,
+    own: Sequence[int] = (),
+) -> Ridge:
+    """`terms` × patients are barely penalised, and so are their `own` features, by place in the screen."""
+    loss, unit = objective.loss, _unit(objective)
+    curves, curve_spreads = standardise(np.empty((0, len(loss.outcome))) if terms is None else terms)
+    leaning, prior_weight, chances = _from_the_prior(space, screen, objective)
+    offset, fixed = leaning @ screen.scores, []
     if objective.offset is not None:
         # Beside any predictor the clinical score's slope grows. Genes that mirror it must not supply that.
-        columns = np.vstack([columns, CLINICAL_LEEWAY * (objective.offset - objective.offset.mean())])
-    residuals = objective.loss.residuals(_fitted_scores(columns, objective.loss, evidence.curvature))
-    slopes = terms @ residuals  # at the optimum, a weight is its prior variance times this
-    optimism = residuals * evidence.leverage / (1 - evidence.leverage) / evidence.curvature
-    return Ridge(terms, spreads, prior * slopes, extra * slopes, optimism)
+        fixed.append(CLINICAL_LEEWAY * (objective.offset - objective.offset.mean()))
+
+    # Strong effects mask weak ones, so what is sure goes into the hazard, and the rest is weighed again.
+    sure, sure_scores = dict.fromkeys(own, unit * TERM_VARIANCE), np.zeros(len(offset))
+    if len(curves):
+        known = np.vstack([curves, screen.scores[list(own)]])
+        sure_scores = fit(known, loss, 1 / len(offset)).weights @ known
+    for _ in range(ROUNDS):
+        model = _MixedModel(space, loss.residuals(offset + sure_scores), unit * DENSE_VARIANCE)
+        extra, new = _standouts(model, screen, chances, list(sure), unit * STANDOUT_VARIANCE)
+        sure |= {place: extra.pop(place) for place in new}
+        places, variances = (
+            [*sure, *extra],
+            np.array([*[unit * TERM_VARIANCE] * len(curves), *sure.values(), *extra.values()]),
+        )
+        sparse = np.vstack([curves, screen.scores[places]])
+        dense = space.axes * np.sqrt(model.variance * space.sizes)[:, None]
+        left = _left_by_the_fit(
+            np.vstack([dense, sparse * np.sqrt(variances)[:, None], *fixed]), loss, offset, model.curvature
+        )
+        # At the optimum, a weight is its prior variance times its column's product with what is left.
+        beyond, settled = variances * (sparse @ left), len(curves) + len(sure)
+        sure_scores = beyond[:settled] @ sparse[:settled]
+        if not new:
+            break
+
+    weights = model.variance * screen.shares * (screen.scores @ left) + leaning
+    weights[places] += beyond[len(curves) :]
+    scores, leverage = (
+        weights @ screen.scores + beyond[: len(curves)] @ curves,
+        model.smoothing @ space.axes**2,
+    )
+    return Ridge(
+        space,
+        screen,
+        weights,
+        beyond[: len(curves)] / curve_spreads,
+        scores,
+        left * leverage / (1 - leverage) / model.curvature,
+        (beyond @ sparse).var() / (scores.var() or 1),
+        prior_weight,
+    )
 
 
-def _components(rows: np.ndarray) -> np.ndarray:
-    """Orthogonal rows, no more than the patients, on which a ridge gives the same scores as on `rows`."""
-    is_wide = len(rows) > rows.shape[1]
-    sizes, axes = np.linalg.eigh(rows.T @ rows if is_wide else rows @ rows.T)
-    sizes, axes = sizes[sizes > 1e-8], axes[:, sizes > 1e-8]
-    return (axes * np.sqrt(sizes)).T if is_wide else axes.T @ rows
+def _unit(objective: Objective) -> float:
+    return 2.0 if objective.outcome.time is None else 1.0
 
 
-def _credible_factor(components: np.ndarray, residuals: np.ndarray) -> float:
-    """The largest share of the prior variance that the marginal likelihood of the residuals does not reject.
+def _from_the_prior(
+    space: Space, screen: Screen, objective: Objective
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """The weights to start from, their size, and each feature's chance of being a given standout."""
+    chances, unit = screen.shares * len(space.rows) / len(space.spreads), _unit(objective)
+    z = np.zeros(len(chances)) if objective.prior is None or space.prior is None else space.prior[screen.rows]
+    if not np.nan_to_num(z).any():
+        return np.zeros(len(chances)), 0.0, chances
+    leaning = prior.direction(z, space.factors(screen))
+    leaning *= np.sqrt(unit) / ((leaning @ screen.scores).std() or 1)
+    along, model = leaning @ screen.scores, _MixedModel(space, objective.residuals, unit * DENSE_VARIANCE)
+    rest = model.unexplained(along)
+    weight = prior.learnt_weight(rest @ objective.residuals, model.curvature * rest @ along)
+    return weight * leaning, weight * np.sqrt(unit), chances * prior.odds_factors(z)
 
-    Its maximum would follow the few largest components, and shrink the informative small ones too much.
-    """
-    factors, sizes = 0.5 ** np.arange(0, 8, 0.5), np.vecdot(components, components)
-    gains = np.outer(factors, residuals.var() * sizes)
-    unexplained = residuals @ residuals - gains / (1 + gains) @ ((components @ residuals) ** 2 / sizes)
-    deviance = len(residuals) * np.log(unexplained + 1e-300) + np.log1p(gains).sum(axis=1)
-    return factors[np.argmax(deviance <= deviance.min() + REJECTING_DEVIANCE)]
 
-
-def _fitted_scores(columns: np.ndarray, loss: Loss, curvature: float) -> np.ndarray:
-    """Under standard normal priors. The columns are nearly orthogonal, so scaled they suit L-BFGS."""
+def _left_by_the_fit(columns: np.ndarray, loss: Loss, offset: np.ndarray, curvature: float) -> np.ndarray:
+    """The residuals under standard normal priors. The columns are nearly orthogonal, so they suit L-BFGS."""
     scale = (1 + curvature * np.vecdot(columns, columns)) ** -0.5
 
     def penalised(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         weights, patients = scale * scaled, columns.shape[1]
-        value, gradient = loss(weights @ columns)
+        value, gradient = loss(offset + weights @ columns)
         return patients * value + weights @ weights / 2, scale * (patients * (columns @ gradient) + weights)
 
     options = {"gtol": 1e-5, "ftol": 0}  # stop on the gradient, long before rounding can decide when
-    return scale * minimize(penalised, 0 * scale, jac=True, method="L-BFGS-B", options=options).x @ columns
+    found = minimize(penalised, 0 * scale, jac=True, method="L-BFGS-B", options=options)
+    return loss.residuals(offset + scale * found.x @ columns)
 
 
-class _Evidence:
-    """Each term's score and information beyond the ridge, as in a linear mixed model of the residuals."""
+class _MixedModel:
+    """The ridge as a linear model of the residuals, in which all else has a closed form."""
 
-    def __init__(
-        self, terms: np.ndarray, components: np.ndarray, residuals: np.ndarray, unbiased: np.ndarray
-    ) -> None:
-        self.terms, self.curvature = terms, max(residuals.var(), 1e-9)
-        sizes = np.vecdot(components, components)
-        self.hat_root = components / np.sqrt(sizes + 1 / self.curvature)[:, None]
-        self.leverage = (self.hat_root**2).sum(axis=0)
-        self.information, self.score = np.empty((2, len(terms)))
-        unexplained = self._unexplained(residuals)
-        for rows in blocks(terms):
-            block = terms[rows]
-            explained = block @ self.hat_root.T
-            self.information[rows] = np.vecdot(block, block) - np.vecdot(explained, explained)
-            self.score[rows] = block @ unexplained
-        self.information = (self.curvature * self.information).clip(1e-9)
-        # Most features are null, so their median z should be the null's: genomic control.
-        squares = len(unbiased) * np.median((self.score**2 / self.information)[unbiased]) / chdtri(1, 0.5)
-        self.score /= np.sqrt((squares + TRUST_IN_THE_NULL) / (len(unbiased) + TRUST_IN_THE_NULL))
-        self.admitted: list[np.ndarray] = []
+    def __init__(self, space: Space, residuals: np.ndarray, usual: float) -> None:
+        self.space, self.residuals, self.curvature = space, residuals, max(residuals.var(), 1e-9)
+        # The marginal likelihood alone follows the largest axes, and would shrink the small ones too much.
+        gains = np.outer(usual * np.exp(LOG_FACTORS), self.curvature * space.sizes)
+        left = residuals @ residuals - gains / (1 + gains) @ (space.axes @ residuals) ** 2
+        deviance = len(residuals) * np.log(left + 1e-300) + np.log1p(gains).sum(axis=1) + LOG_FACTORS**2
+        self.variance = usual * np.exp(softmax(-deviance / 2) @ LOG_FACTORS)
+        self.smoothing = 1 - 1 / (1 + self.variance * self.curvature * space.sizes)  # along each axis
 
-    def log_bayes_factors(self, variance: float) -> np.ndarray:
-        gain = variance * self.information
-        return (self.score**2 * variance / (1 + gain) - np.log1p(gain)) / 2
-
-    def admit(self, term: int, variance: float) -> float:
-        """Gives the term that much more prior variance. What it explains is then no evidence for others."""
-        shared = self.curvature * (self.terms @ self._unexplained(self.terms[term]))
-        shared -= sum(earlier * earlier[term] for earlier in self.admitted)
-        size = np.sqrt(self.information[term] + 1 / variance)
-        self.admitted.append(shared / size)
-        self.score = self.score - self.admitted[-1] * self.score[term] / size
-        self.information = (self.information - self.admitted[-1] ** 2).clip(1e-9)
-        return variance
-
-    def _unexplained(self, values: np.ndarray) -> np.ndarray:
-        return values - (self.hat_root @ values) @ self.hat_root
+    def unexplained(self, values: np.ndarray) -> np.ndarray:
+        return values - (values @ self.space.axes.T * self.smoothing) @ self.space.axes
 
 
-def _standout_variances(evidence: _Evidence, share: np.ndarray, variance: float) -> np.ndarray:
-    """The likeliest features get the variance that yields their spike-and-slab posterior mean.
+def _standouts(
+    model: _MixedModel, screen: Screen, chances: np.ndarray, taken: list[int], variance: float
+) -> tuple[dict[int, float], list[int]]:
+    """By place, the prior variance that yields a feature's spike-and-slab posterior mean; and which are sure.
 
-    They are judged together, so that the genes of a module share its weight. A second round finds those
-    that the first ones masked, and expects more of them if the first found some.
+    They are judged together, so that the genes of a module share its weight.
     """
-    extra, expected = np.zeros(len(share)), EXPECTED_STANDOUTS
-    for _ in range(2):
-        with np.errstate(divide="ignore"):
-            odds = evidence.log_bayes_factors(variance) + np.log(expected * share * (extra == 0))
-        chance = expit(odds)
-        earned = chance * variance / (1 + variance * evidence.information * (1 - chance))
-        for term in largest(odds - logit(LEAST_CHANCE), MOST_STANDOUTS):
-            extra[term] = evidence.admit(term, earned[term])
-        expected += min(chance[extra > 0].sum(), 2 * EXPECTED_STANDOUTS)
-    return extra
+    own, smoothed = (
+        len(model.space.rows),
+        np.einsum("ij,ij,j->i", screen.loadings, screen.loadings, model.smoothing),
+    )
+    information = model.curvature * (np.vecdot(screen.scores, screen.scores) - smoothed).clip(1e-9)
+    score = screen.scores @ model.unexplained(model.residuals)
+    # Most features are null, so their median z should be the null's: genomic control.
+    squares = own * np.median(score[:own] ** 2 / information[:own]) / NULL_MEDIAN
+    score /= np.sqrt((squares + TRUST_IN_THE_NULL) / (own + TRUST_IN_THE_NULL))
+    odds = log_bayes_factors(score, information, variance) + np.log(chances)
+    odds[taken] = -np.inf
+    expected = EXPECTED_STANDOUTS + len(taken)
+    for _ in range(2):  # the more there seem to be, the likelier each is
+        expected = min(EXPECTED_STANDOUTS + len(taken) + expit(odds + np.log(expected)).sum(), MOST_STANDOUTS)
+    odds += np.log(expected)
+    places = np.sort(largest(odds - logit(LEAST_CHANCE), MOST_STANDOUTS))
+    chance = expit(odds[places])
+    earned = chance * variance / (1 + variance * information[places] * (1 - chance))
+    return dict(zip(places.tolist(), earned.tolist(), strict=True)), places[chance > SURE].tolist()
+
+
+def log_bayes_factors(score: np.ndarray, information: np.ndarray | float, variance: float) -> np.ndarray:
+    gain = variance * information
+    return (score**2 * variance / (1 + gain) - np.log1p(gain)) / 2

@@ -1,9 +1,7 @@
 """A whole search: the passes, then the models. The workflow runs the final models' passes as jobs."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import cache
-from itertools import chain
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,20 +10,17 @@ from genewinnow.backends import Backend
 from genewinnow.config.search import MODEL_NAMES, SIZES, WITHOUT_GP, WITHOUT_PRIOR, Plan
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.model.signature import Signature
-from genewinnow.model.votes import Vote
-from genewinnow.search.committee import Blend, committee_model, general_members
-from genewinnow.search.compact import compact_model
+from genewinnow.search.blend import Blend
+from genewinnow.search.committee import committee_model, earned_weight, general_members
+from genewinnow.search.compact import compact_models
 from genewinnow.search.objective import Objective
-from genewinnow.search.pairs import interacting_pairs
 from genewinnow.search.paper import paper_model
-from genewinnow.search.passes import count_uses, evolve, kept_features, last_generation
-from genewinnow.search.ridge import Pair, affordable_features
-from genewinnow.search.screen import Screen, largest, spread_and_association
+from genewinnow.search.passes import count_uses, evolve, kept_features, last_generation, likeliest_inputs
+from genewinnow.search.space import FULL_RIDGE, QUICK_RIDGE, Space
 from genewinnow.search.stages import stages_of
+from genewinnow.search.terms.find import find_terms
+from genewinnow.search.terms.term import Term
 
-# The most features of the ridge, and the most multiply-adds of its fit.
-FULL_RIDGE, QUICK_RIDGE = (10_000, 1e10), (3000, 3e8)
-PROGRAMS_AN_INPUT = 4
 FAVOURITES = 200  # of the winners' features, which the ridge weighs however little they vary
 
 
@@ -33,7 +28,7 @@ FAVOURITES = 200  # of the winners' features, which the ridge weighs however lit
 class Search:
     signatures: dict[str, Signature]
     usage: list[pd.DataFrame]  # for each pass: feature, uses, kept
-    pairs: Sequence[Pair]
+    terms: Sequence[Term]
     variants: dict[str, Signature]  # `compact` by its most inputs, and the headline model without a part
 
 
@@ -43,23 +38,38 @@ def search(
     plan: Plan,
     backend: Backend,
     names: Collection[str] = MODEL_NAMES,
-    pairs: Sequence[Pair] | None = None,
     winners: Sequence[pd.DataFrame] | None = None,
 ) -> Search:
-    """The models in `names`. Interacting pairs, and each stage's winners, are found unless they are given."""
+    """The models in `names`. Each stage's winners are evolved unless they are given."""
     usage: list[pd.DataFrame] = []
     if winners is None:
         winners, usage = _winnow(training, objective, plan, backend)
-    if pairs is None:
-        pairs = interacting_pairs(training, objective, backend) if plan.models.interactions else []
-    size = affordable_features(len(training.samples), *FULL_RIDGE)
-    members = general_members(winners[0])
-    screen = Screen.of(training, objective, size, chain(members.most_used(FAVOURITES), *pairs))
-    found = _signatures(members, winners[-1], training, screen, objective, plan, pairs, names)
-    blend = Blend.of(members, training, screen, objective, pairs)
-    variants = {str(size): compact_model(blend, size) for size in SIZES}
-    variants |= dict.fromkeys([WITHOUT_PRIOR, WITHOUT_GP], variants["8"])
-    return Search(found, usage, pairs, variants)
+    rules, found = plan.models, {}
+    if "paper" in names:
+        found["paper"] = paper_model(last_generation(winners[-1]), training, rules.paper_tolerance)
+    if set(names) <= {"paper"}:
+        return Search(found, usage, [], {})
+
+    space, members = Space(training, FULL_RIDGE, objective.prior), general_members(winners[0])
+    [likeliest] = space.likeliest([objective.residuals])
+    without_gp = Blend.of(space, likeliest, objective)
+    terms = find_terms(without_gp.ridge, objective, plan, backend) if rules.interactions else []
+    also = np.append(likeliest, training.features.get_indexer(members.most_used(FAVOURITES)))
+    blend = Blend.of(space, also, objective, terms)
+    vote = members.formulas, earned_weight(blend, plan, backend) if "committee" in names else 0.0
+
+    sized = compact_models(blend, dict.fromkeys([rules.compact_inputs, *SIZES]))
+    if "committee" in names:
+        found["committee"] = committee_model(blend, *vote)
+    if "compact" in names:
+        found["compact"] = sized[rules.compact_inputs]
+    variants = {str(size): model for size, model in sized.items() if size != "auto"}
+    if rules.headline != "paper":
+        variants[WITHOUT_GP] = _blended(rules.headline, without_gp, plan)
+        if objective.prior is not None:
+            unaided = Blend.of(space, also, replace(objective, prior=None), terms)
+            variants[WITHOUT_PRIOR] = _blended(rules.headline, unaided, plan, *vote)
+    return Search(found, usage, terms, variants)
 
 
 def quick_search(
@@ -68,27 +78,62 @@ def quick_search(
     plan: Plan,
     backend: Backend,
     names: Collection[str],
-    pairs: Sequence[Pair] = (),
+    terms: Sequence[Term] = (),
 ) -> dict[str, Signature]:
-    """The small search of permutations and inner folds: on screened features, with no scan for pairs."""
-    size = affordable_features(len(training.samples), *QUICK_RIDGE)
-    screen = Screen.of(training, objective, size, chain(*pairs))
-    # Few enough inputs that the small population tries each several times.
-    association = spread_and_association(screen.matrix.values, objective.residuals)[1]
-    likeliest = np.sort(largest(association + 1e-9, max(1, plan.parameters.cells // PROGRAMS_AN_INPUT)))
-    inputs = screen.matrix.select(screen.matrix.features[likeliest])
-    winners, _ = _winnow(inputs, objective, plan, backend, stages=None if "paper" in names else 1)
-    return _signatures(
-        general_members(winners[0]), winners[-1], inputs, screen, objective, plan, pairs, names
+    """The small search of inner folds and permutations: a smaller ridge, no vote, and the `terms` given."""
+    return next(
+        quick_searches(
+            Space(training, QUICK_RIDGE, objective.prior), [objective], plan, backend, names, terms
+        )
+    )
+
+
+def quick_searches(
+    space: Space,
+    objectives: Sequence[Objective],
+    plan: Plan,
+    backend: Backend,
+    names: Collection[str],
+    terms: Sequence[Term] = (),
+) -> Iterator[dict[str, Signature]]:
+    """For many outcomes of the same patients."""
+    likeliest = space.likeliest([objective.residuals for objective in objectives])
+    for objective, also in zip(objectives, likeliest, strict=True):
+        found = {}
+        if "paper" in names:
+            inputs = likeliest_inputs(space.training, space.spreads, objective.residuals, plan.parameters)
+            winners = _winnow(inputs, objective, plan, backend)[0][-1]
+            found["paper"] = paper_model(last_generation(winners), inputs, plan.models.paper_tolerance)
+        if blended := [name for name in MODEL_NAMES if name in names and name != "paper"]:
+            blend = Blend.of(space, also, objective, terms)
+            found |= {name: _blended(name, blend, plan) for name in blended}
+        yield found
+
+
+def terms_of(
+    training: FeatureMatrix, objective: Objective, plan: Plan, backend: Backend, level: float
+) -> list[Term]:
+    """Beside the small search's ridge, with the chance `level` of a false one."""
+    space = Space(training, QUICK_RIDGE, objective.prior)
+    blend = Blend.of(space, next(space.likeliest([objective.residuals])), objective)
+    return find_terms(blend.ridge, objective, plan, backend, level)
+
+
+def _blended(
+    name: str, blend: Blend, plan: Plan, members: Sequence[str] = (), weight: float = 0
+) -> Signature:
+    size = plan.models.compact_inputs
+    return (
+        compact_models(blend, [size])[size] if name == "compact" else committee_model(blend, members, weight)
     )
 
 
 def _winnow(
-    inputs: FeatureMatrix, objective: Objective, plan: Plan, backend: Backend, stages: int | None = None
+    inputs: FeatureMatrix, objective: Objective, plan: Plan, backend: Backend
 ) -> tuple[list[pd.DataFrame], list[pd.DataFrame]]:
-    """The winners of all stages, or of the first few, and the usage tables that led from one to the next."""
+    """The winners of all stages, and the usage tables that led from one to the next."""
     winners: list[pd.DataFrame] = []
-    usage, sequence = [], stages_of(plan.passes)[:stages]
+    usage, sequence = [], stages_of(plan.passes)
     for stage in sequence:
         runs = range(1, stage.rule.runs + 1)
         winners.append(evolve(inputs, objective, plan.parameters, backend, plan.seed, stage.number, runs))
@@ -96,22 +141,3 @@ def _winnow(
             usage.append(count_uses(winners[-1], stage))
             inputs = inputs.select(kept_features(usage[-1]))
     return winners, usage
-
-
-def _signatures(
-    members: Vote,
-    final_winners: pd.DataFrame,
-    training: FeatureMatrix,
-    screen: Screen,
-    objective: Objective,
-    plan: Plan,
-    pairs: Sequence[Pair],
-    names: Collection[str],
-) -> dict[str, Signature]:
-    blend = cache(lambda: Blend.of(members, training, screen, objective, pairs))
-    builders = {
-        "paper": lambda: paper_model(last_generation(final_winners), training, plan.models.paper_tolerance),
-        "committee": lambda: committee_model(blend(), plan),
-        "compact": lambda: compact_model(blend(), plan.models.fixed_inputs),
-    }
-    return {name: build() for name, build in builders.items() if name in names}

@@ -11,9 +11,9 @@ from genewinnow.model.curve import Scale, cross_fit
 from genewinnow.model.curve_fitting import SLOPE_RIDGE
 from genewinnow.search.objective import Objective
 from genewinnow.search.passes import NothingKeptError
-from genewinnow.search.ridge import Pair
 from genewinnow.search.search import quick_search
 from genewinnow.search.sizing import QUICK_BUDGET
+from genewinnow.search.terms.term import Term
 from genewinnow.stats.likelihood import fit, loss_of
 from genewinnow.stats.outcome import Outcome
 
@@ -27,7 +27,7 @@ def inner_scores(
     plan: Plan,
     backend: Backend,
     names: Collection[str],
-    pairs: Sequence[Pair] = (),
+    terms: Sequence[Term] = (),
 ) -> dict[str, np.ndarray]:
     """Each named model's scaled score of each training patient, from a search without them."""
     quick = plan.resized(QUICK_BUDGET)
@@ -35,7 +35,7 @@ def inner_scores(
     def scores_after(mask: np.ndarray) -> dict[str, np.ndarray]:
         part = training.select(samples=training.samples[mask])
         try:
-            found = quick_search(part, objective[mask], quick, backend, names, pairs)
+            found = quick_search(part, objective[mask], quick, backend, names, terms)
         except NothingKeptError:
             return {}
         return {name: signature.score(training) for name, signature in found.items()}

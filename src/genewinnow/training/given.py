@@ -13,6 +13,7 @@ from genewinnow.model.formula import to_text
 from genewinnow.model.parsing import parse
 from genewinnow.model.signature import Signature
 from genewinnow.model.uncentred import uncentred
+from genewinnow.model.votes import NO_VOTE
 from genewinnow.prepare.preparer import Preparer
 from genewinnow.search.baselines.penalised import ridge
 from genewinnow.search.baselines.training import Standardised
@@ -30,7 +31,6 @@ PUBLISHED_NOTE = (
     "trained on Uppsala (GSE3494) patients, some of whom are held out here if this is that cohort."
 )
 HELD_OUT = "Its figures are held out only if it was made without these patients."
-NO_VOTE = "-1"  # a list may be too long for a formula, so it is a committee's weighted sum alone
 DIGITS = 5  # of a weight, so that no last bit of a library reaches a model's file
 
 
@@ -88,7 +88,7 @@ def _list_model(name: str, genes: dict[str, list[str]], data: Prepared) -> Signa
     for features, weight in zip(genes.values(), fitted.weights / values.sd, strict=True):
         for feature in filter(data.features.features.__contains__, features):
             linear[feature] = linear.get(feature, 0.0) + float(f"{weight / len(features):.{DIGITS}g}")
-    model = Signature(name, [NO_VOTE], is_vote=True, linear=linear)
+    model = Signature(name, [NO_VOTE], is_vote=True, linear=linear)  # a list may be too long for a formula
     scores, inner = model.score(data.features), iter(fitted.inner_scores)
     unseen = cross_fit(outcome, seed, lambda _: {name: next(inner)}).get(name, np.zeros(len(outcome)))
     return replace(

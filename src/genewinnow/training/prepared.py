@@ -93,7 +93,7 @@ class Prepared:
         if self.learning.adjust and not len(self.covariates):
             raise GenewinnowError("gp.adjust needs clinical columns. Name some in evaluate.clinical.")
         adjusted_for = self.covariates[:, self.columns] if self.learning.adjust else None
-        return Objective.of(self.outcome, self.learning.objective, adjusted_for)
+        return Objective.of(self.outcome, self.learning.objective, adjusted_for, self.prior)
 
     @cached_property
     def searched(self) -> FeatureMatrix:

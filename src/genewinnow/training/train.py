@@ -46,7 +46,7 @@ def train(
     plan = data.training.plan(method.gp, method.models, fold.seed)
 
     found = search(features, objective, plan, backend, names, winners=winners)
-    inner = inner_scores(features, objective, plan, backend, names, found.pairs)
+    inner = inner_scores(features, objective, plan, backend, names, found.terms)
     models = {}
     for name, model in found.signatures.items():
         scores = model.score(data.features)

@@ -9,6 +9,9 @@ clear of the noise of both.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,15 +20,15 @@ from genewinnow.backends import Backend
 from genewinnow.backends.random import stream_key
 from genewinnow.config.evaluate import Design
 from genewinnow.config.rounds import ROUNDS, Round
-from genewinnow.config.search import BENEFIT, Budget, Plan
+from genewinnow.config.search import BENEFIT, Budget, Gp, Models, Plan
 from genewinnow.model.curve import Scale
 from genewinnow.prepare.covariates import encode
 from genewinnow.progress import progress, quiet
 from genewinnow.search.objective import Objective, clinical_weights
-from genewinnow.search.pairs import interacting_pairs
-from genewinnow.search.ridge import Pair
-from genewinnow.search.search import quick_search
+from genewinnow.search.search import quick_searches, terms_of
 from genewinnow.search.sizing import QUICK_BUDGET
+from genewinnow.search.space import QUICK_RIDGE, Space
+from genewinnow.search.terms.term import Term
 from genewinnow.stats.concordance import Concordance
 from genewinnow.stats.likelihood import score_test
 from genewinnow.stats.outcome import Outcome
@@ -42,8 +45,8 @@ FEWEST_TO_CLAIM = 40
 HOPELESS_MARGIN = 0.5  # the last round, the dearest, would seldom settle a test that is so close
 MOST_FOLDS = 5
 BLOCK_STRIDE = 1_000_000  # between the numbers of two blocks' permutations
-# The scan for pairs is too slow to repeat. At this level it would find none in nearly every shuffle.
-PAIRS_LEVEL = 0.001
+# The search for terms is too slow to repeat. At this level it would find none in nearly every shuffle.
+TERMS_LEVEL = 0.001
 
 
 def first_round(data: Prepared, interactions: bool, wanted: int | None, backend: Backend) -> Round:
@@ -52,11 +55,14 @@ def first_round(data: Prepared, interactions: bool, wanted: int | None, backend:
     sizes = ROUNDS[0]
     if wanted:
         sizes = list(map(len, np.array_split(range(wanted), min(most_blocks, math.ceil(wanted / sizes[0])))))
-    # Where the whole cohort shows no pair, a fold would not.
-    has_pairs = interactions and bool(interacting_pairs(data.training.features, data.objective, backend))
+    # Where the whole cohort shows no term, a fold would not.
+    plan = data.training.plan(Gp(), Models(), data.fold.seed)
+    has_terms = interactions and bool(
+        terms_of(data.training.features, data.objective, plan, backend, TERMS_LEVEL)
+    )
     tests = [SIGNAL, *[ADDED_VALUE] * bool(len(data.covariates))]
     tests += [BENEFIT] * (data.learning.benefit and data.learning.every_patient_trains)
-    return Round(blocks=dict(enumerate(sizes, start=1)), tests=tests, scans_pairs=has_pairs)
+    return Round(blocks=dict(enumerate(sizes, start=1)), tests=tests, finds_terms=has_terms)
 
 
 def next_round(rounds: Sequence[Round], trials: pd.DataFrame, wanted: int | None) -> Round:
@@ -69,7 +75,7 @@ def next_round(rounds: Sequence[Round], trials: pd.DataFrame, wanted: int | None
     tests = [test for test in rounds[-1].tests if not is_done[test]]
     sizes = ROUNDS[len(rounds)] if tests and not wanted and len(rounds) < len(ROUNDS) else []
     blocks = dict(enumerate(sizes, start=max(rounds[-1].blocks) + 1))
-    return Round(blocks=blocks, tests=tests, scans_pairs=rounds[0].scans_pairs)
+    return Round(blocks=blocks, tests=tests, finds_terms=rounds[0].finds_terms)
 
 
 def summarise(trials: pd.DataFrame) -> pd.DataFrame:
@@ -111,11 +117,11 @@ def permute(
         ADDED_VALUE: clinical_weights(terms, outcome) @ terms if ADDED_VALUE in plan.tests else None,
     }
     numbers = range(block * BLOCK_STRIDE, block * BLOCK_STRIDE + plan.blocks[block])
-    sources, tests, size = {}, [test for test in plan.tests if test != BENEFIT], method.models.fixed_inputs
+    draws, tests, size = [], [test for test in plan.tests if test != BENEFIT], method.models.fixed_inputs
     for number in numbers:
         for test in tests:
             random = np.random.default_rng([design.seed, STREAM + 1, number, test == ADDED_VALUE])
-            sources[number, test] = reassign(outcome, groups, risks[test], random)
+            draws.append(_Draw(number, [test], reassign(outcome, groups, risks[test], random)))
     arms = {}
     if BENEFIT in plan.tests:
         randoms = {number: np.random.default_rng([design.seed, STREAM + 1, number, 2]) for number in numbers}
@@ -123,17 +129,19 @@ def permute(
             everyone = Prepared.of(setup, Fold(patients.assign(set="train"), design.seed))
             arms = reassigned(BenefitTraining(everyone, size), groups, randoms)
 
-    seed, rows = stream_key(design.seed, STREAM + 2, repeat) >> 32, []
+    seed, rows = stream_key(design.seed, STREAM + 2, repeat) >> 32, list[tuple[int, str, float]]()
     search = Plan.of(method.gp, budget.overriding(QUICK_BUDGET), method.models, seed)
     sets = _drawn(patients, outcome, design, seed) if is_drawn else _fixed(patients, first)
     for fold in sets:
         with quiet():
             trial = _Trial(Prepared.of(setup, fold), search, setup.backend)
-            pairs = trial.pairs() if plan.scans_pairs and tests else []
-            observed = trial.run(np.arange(len(patients)), tests, pairs) if tests else {}
-            rows += [(0, test, value) for test, value in observed.items()]
-            for (number, test), source in progress(sources.items(), "Permutations", "searches"):
-                rows.append((number, test, trial.run(source, [test], moves_clinical=test == SIGNAL)[test]))
+            if tests:
+                own = trial.data.training if plan.finds_terms else None
+                terms = (
+                    terms_of(own.features, own.objective, search, setup.backend, TERMS_LEVEL) if own else []
+                )
+                rows += trial.run([_Draw(0, tests, np.arange(len(patients)))], terms)
+                rows += progress(trial.run(draws), "Permutations", "searches", len(draws))
             if arms:
                 found = fold_statistics(BenefitTraining(trial.data, size), arms)
                 rows += [(number, BENEFIT, value) for number, value in found.items()]
@@ -164,6 +172,14 @@ def _fixed(patients: pd.DataFrame, first: pd.DataFrame) -> Iterator[Fold]:
     return (fold_of(everyone, first, repeat, number + 1) for number in range(first["fold"].nunique()))
 
 
+class _Draw(NamedTuple):
+    """Outcomes to search on: each patient has that of the one in `source`."""
+
+    permutation: int
+    tests: Sequence[str]
+    source: np.ndarray
+
+
 class _Trial:
     """One fold's features, for any number of outcomes."""
 
@@ -171,41 +187,58 @@ class _Trial:
         self.data, self.patients, self.plan, self.backend = data, data.fold.patients, plan, backend
         self.is_tested = (self.patients["set"] == "test").to_numpy()
         self.tested = data.searched.select(samples=self.patients["sample"][self.is_tested])
-        self.training = data.searched.select(samples=self.patients["sample"][~self.is_tested])
         self.covariates = data.encoded.loc[self.patients["sample"]].to_numpy(float).T
         self.outcome = Outcome.of(self.patients)
+        self._space = lru_cache(1)(self._space_of)
 
-    def pairs(self) -> list[Pair]:
-        return interacting_pairs(self.data.training.features, self.data.objective, self.backend, PAIRS_LEVEL)
-
-    def run(
-        self,
-        source: np.ndarray,
-        tests: Sequence[str],
-        pairs: Sequence[Pair] = (),
-        moves_clinical: bool = False,
-    ) -> dict[str, float]:
+    def run(self, draws: Sequence[_Draw], terms: Sequence[Term] = ()) -> Iterator[tuple[int, str, float]]:
         """Each test's statistic, or NaN where either side of the fold lacks the outcomes for one."""
-        outcome, learning, headline = self.outcome[source], self.data.learning, self.plan.models.headline
-        covariates = self.covariates[:, source] if moves_clinical else self.covariates
-        trains = ~self.is_tested & (~np.isnan(outcome.label) | (learning.objective == "survival"))
-        learnt = outcome[trains] if learning.objective == "survival" else outcome[trains].as_classes()
-        if not learnt.event.any() or (learnt.time is None and learnt.event.all()):
-            return dict.fromkeys(tests, math.nan)
-        objective = Objective.of(
-            outcome[trains], learning.objective, covariates[:, trains] if learning.adjust else None
-        )
-        training = self.training
-        if trains.sum() < len(training.samples):
-            training = training.select(samples=self.patients["sample"][trains])
-        model = quick_search(training, objective, self.plan, self.backend, [headline], pairs)[headline]
-        score, tested, values = model.score(self.tested), outcome[self.is_tested], {}
-        if SIGNAL in tests:
-            values[SIGNAL] = Concordance.of(tested).index(score)
-        if ADDED_VALUE in tests:
-            weights = (
-                clinical_weights(covariates[:, trains], outcome[trains]) if len(covariates) else np.zeros(0)
+        headline = self.plan.models.headline
+        for trains, alike in groupby(draws, self._trains):
+            usable, mask = [], np.frombuffer(trains, bool)
+            for draw in alike:
+                if objective := self._objective(draw, mask):
+                    usable.append((draw, objective))
+                else:
+                    yield from ((draw.permutation, test, math.nan) for test in draw.tests)
+            objectives = [objective for _, objective in usable]
+            found = quick_searches(
+                self._space(trains), objectives, self.plan, self.backend, [headline], terms
             )
-            known = (weights @ covariates[:, self.is_tested])[None]
-            values[ADDED_VALUE] = score_test(tested, known, Scale.of(score)(score))
-        return values
+            for (draw, _), models in zip(usable, found, strict=True):
+                score = models[headline].score(self.tested)
+                yield from (
+                    (draw.permutation, test, self._value(test, draw, mask, score)) for test in draw.tests
+                )
+
+    def _trains(self, draw: _Draw) -> bytes:
+        """The same patients in every draw, unless classes are learnt and some patients have none."""
+        has_outcome = ~np.isnan(self.outcome.label[draw.source]) | (
+            self.data.learning.objective == "survival"
+        )
+        return (~self.is_tested & has_outcome).tobytes()
+
+    def _space_of(self, trains: bytes) -> Space:
+        training = self.data.searched.select(samples=self.patients["sample"][np.frombuffer(trains, bool)])
+        return Space(training, QUICK_RIDGE, self.data.prior)
+
+    def _objective(self, draw: _Draw, trains: np.ndarray) -> Objective | None:
+        outcome, learning = self.outcome[draw.source[trains]], self.data.learning
+        learnt = outcome if learning.objective == "survival" else outcome.as_classes()
+        if not learnt.event.any() or (learnt.time is None and learnt.event.all()):
+            return None
+        # In the test for any signal, the clinical columns go with the outcomes.
+        covariates = self.covariates[:, draw.source[trains] if SIGNAL in draw.tests else trains]
+        return Objective.of(
+            outcome, learning.objective, covariates if learning.adjust else None, self.data.prior
+        )
+
+    def _value(self, test: str, draw: _Draw, trains: np.ndarray, score: np.ndarray) -> float:
+        tested = self.outcome[draw.source[self.is_tested]]
+        if test == SIGNAL:
+            return Concordance.of(tested).index(score)
+        known, learnt = self.covariates[:, trains], self.outcome[draw.source[trains]]
+        weights = clinical_weights(known, learnt) if len(known) else np.zeros(0)
+        return score_test(
+            tested, (weights @ self.covariates[:, self.is_tested])[None], Scale.of(score)(score)
+        )

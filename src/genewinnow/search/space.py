@@ -1,0 +1,96 @@
+"""All that the ridge needs of the training patients before it sees an outcome. Permutations share it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from genewinnow.data.matrix import FeatureMatrix
+from genewinnow.search.passes import NothingKeptError
+from genewinnow.search.screen import associations, largest, spreads_of, standardise
+
+# The most features of a ridge, and the most multiply-adds of their decomposition.
+FULL_RIDGE, QUICK_RIDGE = (10_000, 1e10), (3000, 3e8)
+ASSOCIATIONS_AT_ONCE = 2**23
+PRIOR_SHARE = 0.1  # so many more features join for the size of their z-score in the prior
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Some rows of the training matrix, none constant."""
+
+    rows: np.ndarray
+    scores: np.ndarray  # standardised, × patients
+    spreads: np.ndarray  # that they were divided by
+    loadings: np.ndarray  # the scores on the space's axes
+    shares: np.ndarray  # of the prior variance of all weights
+
+
+class Space:
+    """The most variable features, and their principal axes among the patients.
+
+    To choose them all by the outcome would predict worse, and spoil the ridge's left-out scores.
+    """
+
+    def __init__(self, training: FeatureMatrix, budget: tuple[int, float], prior: pd.Series | None = None):
+        self.training, self.spreads = training, spreads_of(training.values)
+        if not self.spreads.any():
+            raise NothingKeptError("No feature varies among the training patients. Check the data.")
+        (most, work), patients = budget, len(training.samples)
+        self.size = min(most, int(max(work / patients**2, math.sqrt(work / patients))))
+        self.prior = None if prior is None else prior.reindex(training.features).to_numpy(float)
+        self.rows = np.sort(largest(self.spreads, self.size))
+        if self.prior is not None:
+            known = np.nan_to_num(np.abs(self.prior)) * (self.spreads > 0)
+            self.rows = np.union1d(self.rows, largest(known, int(PRIOR_SHARE * self.size)))
+        scores, spreads = standardise(training.values[self.rows])
+        self._usual = np.median(spreads)
+        self._whole = self._credit(spreads).sum()
+        shares = self._credit(spreads) / self._whole
+        self.axes, self.sizes = _decomposed(scores * np.sqrt(shares)[:, None])
+        self.common = Screen(self.rows, scores, spreads, scores @ self.axes.T, shares)
+
+    def likeliest(self, residuals: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        """For each outcome, the rows that follow it best. More patients make that choice surer."""
+        count, values = min(len(self.training.samples), self.size) // 2, self.training.values
+        step = max(1, ASSOCIATIONS_AT_ONCE // len(values))
+        for start in range(0, len(residuals), step):
+            for found in associations(values, self.spreads, np.array(residuals[start : start + step])):
+                yield largest(found, count)
+
+    def screen(self, also: np.ndarray) -> Screen:
+        """The space's own rows, and then those of `also` that vary."""
+        rows, own = np.setdiff1d(also[self.spreads[also] > 0], self.rows), self.common
+        if not len(rows):
+            return own
+        scores, spreads = standardise(self.training.values[rows])
+        more = rows, scores, spreads, scores @ self.axes.T, self._credit(spreads) / self._whole
+        return Screen(*map(np.concatenate, zip(vars(own).values(), more, strict=True)))
+
+    def factors(self, screen: Screen) -> np.ndarray:
+        """Rows × factors, whose products are the rows' correlations as new patients would show them.
+
+        In the training patients, chance adds about the median axis's size to every axis.
+        """
+        return screen.loadings[:, : len(self._reliable)] * self._reliable
+
+    @cached_property
+    def _reliable(self) -> np.ndarray:
+        beyond = 1 - np.median(self.sizes) / self.sizes
+        return np.sqrt(beyond[beyond > 1e-6] / self.axes.shape[1])
+
+    def _credit(self, spreads: np.ndarray) -> np.ndarray:
+        """Features that hardly vary are mostly noise, but a wide one must not rule either."""
+        return (spreads / (spreads + self._usual)) ** 2
+
+
+def _decomposed(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Orthonormal axes × patients that span the rows, and each one's sum of squares, the largest first."""
+    is_wide = len(rows) > rows.shape[1]
+    sizes, axes = np.linalg.eigh(rows.T @ rows if is_wide else rows @ rows.T)
+    kept = np.flatnonzero(sizes > 1e-8)[::-1]
+    sizes, axes = sizes[kept], axes.T[kept]
+    return axes if is_wide else axes @ rows / np.sqrt(sizes)[:, None], sizes

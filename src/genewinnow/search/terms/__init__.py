@@ -1,0 +1,1 @@
+"""Non-linear terms: what no weighted sum of features can follow."""
