@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 MOST_TERMS, MOST_TESTS = 4, 25
 FAMILY_ERROR = 0.05
-FEWEST_EVENTS, FEWEST_FOR_MORE = 10, 100  # or patients in the smaller class; "more" is ratios and triples
+FEWEST_EVENTS, FEWEST_FOR_MORE = 10, 120  # or patients in the smaller class; "more" is ratios and triples
 WORTH_A_TEST = 0.5  # of the test's critical value, in the scan
 SMALL_SAMPLE = 6  # in events; set by simulation, as the chi-squared tail is too thin this far out
 

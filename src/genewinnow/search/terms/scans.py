@@ -16,7 +16,8 @@ from genewinnow.search.triplets.engine import find_extremes
 
 LIMIT, STEPS = 2.5, 3  # scores are cut off at so many deviations, and have so many steps in one
 MOST_MULTIPLY_ADDS, MOST_VALUES = 1.5e11, 2.5e7  # of the scan of pairs: about two seconds, and 200 MB
-FURTHER_MULTIPLY_ADDS, MOST_SUSPECTS, MOST_SUSPECT_PAIRS = 4e10, 2500, 50_000  # of ratios, and of triples
+FURTHER_MULTIPLY_ADDS = 2.5e10  # of the scan of ratios, and of triples
+MOST_SUSPECTS, MOST_SUSPECT_PAIRS = 2500, 50_000
 HITS, LEADERS = 100, 5
 
 # Of a standard score: itself, its soft reciprocal, a U, a bell, and five thresholds.
