@@ -1,4 +1,4 @@
-"""The real cohorts of signatures.py, and a prior for each from the tumours of other organs."""
+"""The cohorts of signatures.py: real ones, each with a prior from other organs, and simulated ones."""
 
 from dataclasses import replace
 from functools import cache
@@ -51,6 +51,24 @@ COHORTS = {
     "TCGA-STAD": _panel("tcga_stad", "STAD"),
     "TCGA-UCEC": _panel("tcga_ucec", "UCEC", "CESC"),
 }
+# Of independent standard normal genes, beside three linear effects.
+EFFECTS = {
+    "U-shape": lambda genes: 0.5 * genes[0] ** 2,
+    "threshold": lambda genes: 1.5 * (genes[0] > 0.5),
+    "ratio": lambda genes: 0.6 * np.clip(genes[0] / genes[1], -2, 2),
+    "product of three": lambda genes: 0.8 * genes[:3].prod(axis=0),
+    "linear": lambda genes: 0,
+}
+
+
+def simulate(effect: str, seed: int) -> tuple[FeatureMatrix, Outcome, np.ndarray]:
+    """5,000 genes × 1,500 patients, and their true log hazards. About 43% of the times are censored."""
+    random = np.random.default_rng([seed, 1])
+    values = random.standard_normal((5000, 1500), dtype=np.float32)
+    hazard = EFFECTS[effect](values) + np.array([0.5, -0.5, 0.4]) @ values[3:6]
+    death, leaving = random.exponential(np.exp(hazard.mean() - hazard)), random.exponential(1.5, len(hazard))
+    genes = FeatureMatrix(values, "g" + pd.RangeIndex(len(values)).astype(str), pd.RangeIndex(len(hazard)))
+    return genes, Outcome.survival(np.minimum(death, leaving), death < leaving), hazard
 
 
 @cache

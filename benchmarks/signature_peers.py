@@ -70,10 +70,14 @@ PEERS = {
 }
 
 
-def peer_scores(name: str, training: np.ndarray, outcome: Outcome, tested: np.ndarray) -> np.ndarray:
-    """Both matrices are genes × patients. The peer gets the most variable genes."""
+def peer_scores(
+    name: str, training: np.ndarray, outcome: Outcome, tested: np.ndarray, takes_all: bool
+) -> np.ndarray:
+    """Both matrices are genes × patients. Unless it takes all, the peer gets the most variable genes."""
     mean, spread = training.mean(axis=1, dtype=float), training.std(axis=1, dtype=float)
-    kept = np.argsort(-spread, kind="stable")[: min(MOST_GENES, np.count_nonzero(spread))]
+    kept = np.argsort(-spread, kind="stable")[
+        : min(len(spread) if takes_all else MOST_GENES, np.count_nonzero(spread))
+    ]
     known, new = ((values[kept].T - mean[kept]) / spread[kept] for values in (training, tested))
     return PEERS[name](known, outcome)(new)
 

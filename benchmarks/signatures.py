@@ -1,198 +1,211 @@
-"""The C-index of the three models and their peers, cross-validated on real cohorts and a simulated pair."""
+"""The C-index of our models and their peers: on 25 real cohorts, and on simulated non-linear effects.
+
+Each result is kept in build/benchmarks until the code that gave it changes, so a run resumes where it stopped.
+"""
 
 import argparse
-import time
+import hashlib
+import json
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sksurv.linear_model import CoxnetSurvivalAnalysis
-from sksurv.metrics import concordance_index_censored
-from sksurv.util import Surv
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
 from genewinnow.backends import Cpu
-from genewinnow.config.search import MODEL_NAMES, Gp, Models, Plan
+from genewinnow.config.search import Gp, Models, Plan
 from genewinnow.data.matrix import FeatureMatrix
-from genewinnow.progress import peak_mb
+from genewinnow.formats.output import write_json
+from genewinnow.model.signature import Signature
+from genewinnow.paths import PACKAGE
+from genewinnow.search.blend import Blend
+from genewinnow.search.committee import committee_model
+from genewinnow.search.compact import compact_models
 from genewinnow.search.objective import Objective
-from genewinnow.search.search import Search, quick_search, search
-from genewinnow.search.sizing import QUICK_BUDGET, fitted_budget
+from genewinnow.search.search import search
+from genewinnow.search.sizing import fitted_budget
+from genewinnow.search.space import FULL_RIDGE, Space
 from genewinnow.stats.outcome import Outcome
-from harness import print_table, real_data
+from harness import THREADS, print_table
+from signature_cohorts import COHORTS, EFFECTS, prior_of, read_cohort, simulate
+from signature_peers import PEERS, c_index, peer_scores
 
-FOLDS = 5
-SIX = {
-    "Uppsala": "uppsala/",
-    "CHOP": "cohorts/chop_",
-    "R-CHOP": "cohorts/rchop_",
-    "Hatzis": "cohorts/hatzis_",
-    "Freije": "cohorts/glioma/freije_",
-    "Phillips": "cohorts/glioma/phillips_",
-}
-FURTHER = {
-    "Nutt": "cohorts/glioma/nutt_",
-    "Ducray": "cohorts/glioma/ducray_",
-    "Joo": "cohorts/glioma/joo_",
-    "TCGA ovary": "cohorts/tcga_ov_",
+FOLDS, LARGE, FEW, SIMULATED_PATIENTS, NEAR = 5, 130, 60, 500, 0.03
+HERE = Path(__file__).parent
+CACHE = HERE.parent / "build/benchmarks"
+COMPACT, AUTO, COMMITTEE, TERMS = "compact", "compact, auto", "committee", "terms"
+BOTH = (COMPACT, COMMITTEE)
+PRIORS = {
+    "prior": lambda z: z,
+    "shuffled prior": lambda z: z.set_axis(np.random.default_rng(0).permutation(z.index)),
+    "reversed prior": lambda z: -z,
 }
 COMPARED = [
-    ("compact", "elastic net"),
-    ("compact", "lasso, 8 genes"),
-    ("committee", "elastic net"),
-    ("committee", "ridge"),
-    ("GP vote alone", "ridge"),
+    *((COMPACT, peer) for peer in PEERS if peer == "elastic net" or "8" in peer),
+    (AUTO, COMMITTEE),
+    (AUTO, "elastic net"),
+    *((COMMITTEE, peer) for peer in PEERS if "8" not in peer),
+    *((name, f"{name}, no GP") for name in BOTH),
+    *((f"{name}, {prior}", name) for prior in PRIORS for name in BOTH),
+    *((f"{name}, {FEW} patients, prior", f"{name}, {FEW} patients") for name in BOTH),
 ]
 
 
-def read_cohort(data: Path, stem: str) -> tuple[FeatureMatrix, Outcome]:
-    if stem == "uppsala/":
-        table, matrix = pd.read_csv(data / stem / "clinical.csv", index_col=0).iloc[:, -2:], "expression_1000"
-    else:
-        table = pd.read_table(data / f"{stem}clinical.tsv", index_col=0).iloc[:, :2]
-        matrix = "counts" if "tcga" in stem else "expression"
-    table = table.apply(pd.to_numeric, errors="coerce").dropna()
-    genes = FeatureMatrix.read(data / f"{stem}{matrix}.tsv.gz", table.index).select(samples=list(table.index))
-    if matrix == "counts":
-        genes = replace(genes, values=np.log2(1 + 1e6 * genes.values / genes.values.sum(axis=0)))
-    return genes, Outcome.survival(*table.to_numpy().T)
+class Fold(NamedTuple):
+    cohort: str
+    seed: int
+    training: FeatureMatrix
+    outcome: Outcome
+    tested: FeatureMatrix
+    truth: Outcome
+
+    def c_indices(self, models: dict[str, Signature]) -> dict[str, float]:
+        return {name: c_index(self.truth, model.score(self.tested)) for name, model in models.items()}
 
 
-def simulate(patients: int, seed: int, effect: float) -> tuple[FeatureMatrix, Outcome, np.ndarray]:
-    """20,000 genes, of which only the product of the first two matters. About half the times are censored."""
-    random = np.random.default_rng(seed)
-    values = random.standard_normal((20_000, patients), dtype=np.float32)
-    truth = effect * values[0] * values[1]
-    death, leaving = random.exponential(np.exp(-truth)), random.exponential(1.2, patients)
-    genes = FeatureMatrix(values, "g" + pd.RangeIndex(len(values)).astype(str), pd.RangeIndex(patients))
-    return genes, Outcome.survival(np.minimum(death, leaving), death < leaving), truth
+def fold_of(
+    cohort: str, seed: int, genes: FeatureMatrix, outcome: Outcome, trains: np.ndarray, tests: np.ndarray
+) -> Fold:
+    centred = replace(genes, values=genes.values - genes.values[:, trains].mean(axis=1, keepdims=True))
+    training, tested = (centred.select(samples=genes.samples[who]) for who in (trains, tests))
+    return Fold(cohort, seed, training, outcome[trains], tested, outcome[tests])
 
 
-def c_index(outcome: Outcome, scores: np.ndarray) -> float:
-    return concordance_index_censored(outcome.event, outcome.time, np.nan_to_num(scores).clip(-1e38, 1e38))[0]
+def folds(cohort: str, seed: int, is_small: bool) -> Iterator[Fold]:
+    if cohort in EFFECTS:
+        genes, outcome, _ = simulate(cohort, seed)
+        trains = np.arange(len(outcome)) < SIMULATED_PATIENTS
+        yield fold_of(cohort, seed, genes, outcome, trains, ~trains)
+        return
+    (genes, outcome), random = read_cohort(cohort), np.random.default_rng(seed)
+    homes = outcome.assign_folds(FOLDS, random)
+    for number in range(FOLDS):
+        trains = np.flatnonzero(homes != number)
+        if is_small:  # with the cohort's share of events
+            by_event = trains[np.lexsort((random.random(len(trains)), outcome.event[trains]))]
+            trains = np.unique(by_event[np.linspace(0, len(trains) - 1, FEW).astype(int)])
+        yield fold_of(cohort, seed, genes, outcome, trains, homes == number)
 
 
-def coxnet(genes: np.ndarray, outcome: Outcome, **options: object) -> CoxnetSurvivalAnalysis:
-    return CoxnetSurvivalAnalysis(tol=1e-5, **options).fit(
-        genes, Surv.from_arrays(outcome.event, outcome.time)
-    )
-
-
-def tuned_weights(genes: np.ndarray, outcome: Outcome, l1_ratio: float, **options: object) -> np.ndarray:
-    """At the penalty with the best C-index in an inner cross-validation."""
-    path = coxnet(genes, outcome, l1_ratio=l1_ratio, **options)
-    merit, homes = np.zeros(len(path.alphas_)), outcome.assign_folds(FOLDS, np.random.default_rng(0))
-    for test in (homes == fold for fold in range(FOLDS)):
-        inner = coxnet(genes[~test], outcome[~test], l1_ratio=l1_ratio, alphas=path.alphas_)
-        merit += [c_index(outcome[test], inner.predict(genes[test], alpha=alpha)) for alpha in path.alphas_]
-    return path.coef_[:, merit.argmax()]
-
-
-def peer_weights(genes: np.ndarray, outcome: Outcome) -> dict[str, np.ndarray]:
-    """`genes` is patients × standardised genes."""
-    axes = np.linalg.svd(genes, full_matrices=False)[2][:-1]  # a ridge is the same on these, and far quicker
-    penalties = genes.shape[1] / len(genes) * np.geomspace(30, 0.03, 13)
-    lasso = coxnet(genes, outcome, l1_ratio=1.0, alpha_min_ratio=0.25).coef_
-    return {
-        "elastic net": tuned_weights(genes, outcome, 0.1, n_alphas=20, alpha_min_ratio=0.05),
-        "ridge": tuned_weights(genes @ axes.T, outcome, 1e-6, alphas=penalties) @ axes,
-        "lasso, 8 genes": lasso[:, np.flatnonzero(np.count_nonzero(lasso, axis=0) <= 8)[-1]],
+def searched(fold: Fold, prior: pd.Series | None = None) -> dict[str, Signature]:
+    """With the defaults of `design: cv`."""
+    budget = fitted_budget(Gp(), *fold.training.values.shape)
+    plan = Plan.of(Gp(), budget, Models(compact_inputs="auto"), fold.seed)
+    found = search(fold.training, Objective(fold.outcome, prior=prior), plan, Cpu(1))
+    sized = {
+        COMPACT: found.variants["8"],
+        **{f"compact, {size} genes": found.variants[size] for size in ("32", "100")},
     }
+    return found.signatures | sized | {AUTO: found.signatures[COMPACT]}
 
 
-def full_search(training: FeatureMatrix, objective: Objective, seed: int) -> Search:
-    budget = fitted_budget(Gp(), *training.values.shape)
-    return search(training, objective, Plan.of(Gp(), budget, Models(), seed), Cpu(1))
+def ours(fold: Fold) -> dict[str, float]:
+    models, objective, space = searched(fold), Objective(fold.outcome), Space(fold.training, FULL_RIDGE)
+    plain = Blend.of(space, next(space.likeliest([objective.residuals])), objective)
+    models |= {
+        "compact, no GP": compact_models(plain, [8])[8],
+        "committee, no GP": committee_model(plain, (), 0),
+    }
+    return fold.c_indices(models) | {TERMS: float(bool(models[COMPACT].details["terms"]))}
 
 
-def one_fold(
-    genes: FeatureMatrix, outcome: Outcome, test: np.ndarray, seed: int
-) -> tuple[dict[str, float], Search]:
-    centred = replace(genes, values=genes.values - genes.values[:, ~test].mean(axis=1, keepdims=True))
-    training, testing = (centred.select(samples=list(genes.samples[who])) for who in (~test, test))
-    objective, quick = Objective(outcome[~test]), Plan.of(Gp(), QUICK_BUDGET, Models(), seed)
-    found = full_search(training, objective, seed)
-    models = found.signatures | {"GP vote alone": replace(found.signatures["committee"], linear={})}
-    small = quick_search(training, objective, quick, Cpu(1), ["committee", "compact"], found.pairs)
-    models |= {f"{name}, quick search": model for name, model in small.items()}
-    scores = {name: model.score(testing) for name, model in models.items()}
-    spread = training.values.std(axis=1, dtype=float).clip(1e-9)
-    for name, weights in peer_weights(training.values.T / spread, outcome[~test]).items():
-        scores[name] = weights / spread @ testing.values
-    return {name: c_index(outcome[test], score) for name, score in scores.items()}, found
+def with_priors(kinds: Sequence[str], label: str, fold: Fold) -> dict[str, float]:
+    found = {}
+    for kind in kinds:
+        models = searched(fold, PRIORS[kind](prior_of(fold.cohort)) if kind else None)
+        found |= fold.c_indices({", ".join(filter(None, (name, label, kind))): models[name] for name in BOTH})
+    return found
 
 
-def real_cohorts(cohorts: dict[str, str], repeats: int) -> None:
-    results = {}
-    for name, stem in cohorts.items():
-        genes, outcome = read_cohort(real_data(), stem)
-        draws = {
-            seed: outcome.assign_folds(FOLDS, np.random.default_rng(seed)) for seed in range(1, repeats + 1)
-        }
-        results[name] = pd.DataFrame(
-            one_fold(genes, outcome, homes == fold, seed)[0]
-            for seed, homes in draws.items()
-            for fold in range(FOLDS)
-        ).mean()
-    table = pd.DataFrame(results)
-    shown = table.assign(mean=table.mean(axis=1)).map("{:.3f}".format)
-    print_table([f"C-index, {repeats} × {FOLDS} folds", *shown], shown.itertuples())
-    rows = []
-    for ours, peer in COMPARED:
-        gaps = table.loc[ours] - table.loc[peer]
-        rows.append(
-            [f"{ours} − {peer}", *gaps.map("{:+.3f}".format), f"{gaps.mean():+.3f} ± {gaps.sem():.3f}"]
-        )
-    print_table(["paired difference", *table, "mean ± s.e."], rows)
+def peer(name: str, fold: Fold) -> dict[str, float]:
+    scores = peer_scores(name, fold.training.values, fold.outcome, fold.tested.values, fold.cohort in EFFECTS)
+    return {name: c_index(fold.truth, scores)}
 
 
-def interaction(repeats: int) -> None:
-    rows = []
-    for seed in range(1, repeats + 1):
-        genes, outcome, truth = simulate(1500, seed, effect=1)
-        test = np.arange(1500) >= 500
-        scores, found = one_fold(genes, outcome, test, seed)
-        shown = {"true hazard": c_index(outcome[test], truth[test])}
-        shown |= {
-            name: scores[name]
-            for name in ("compact", "committee", "compact, quick search", "elastic net", "ridge")
-        }
-        rows.append([seed, *map("{:.3f}".format, shown.values()), found.signatures["compact"].formulas[0]])
-    print_table(["simulated product, seed", *shown, "compact formula"], rows)
+JOBS: dict[str, Callable[[Fold], dict[str, float]]] = {
+    "ours": ours,
+    "priors": partial(with_priors, PRIORS, ""),
+    "few": partial(with_priors, ["", "prior"], f"{FEW} patients"),
+    **{name: partial(peer, name) for name in PEERS},
+}
 
 
-def cost() -> None:
-    genes, outcome, _ = simulate(160, 0, effect=0)
+def result(job: str, cohort: str, seed: int) -> dict[str, object]:
+    """The mean over the folds."""
+    ours = [path for part in ("search", "stats") for path in sorted((PACKAGE / part).rglob("*.py"))]
+    sources = [HERE / "signature_cohorts.py", *([HERE / "signature_peers.py"] if job in PEERS else ours)]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    if not (file := CACHE / f"{job} {digest}" / f"{cohort}_{seed}.json").exists():
+        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+            write_json(pd.DataFrame(map(JOBS[job], folds(cohort, seed, job == "few"))).mean().to_dict(), file)
+    return {"cohort": cohort, "seed": seed, **json.loads(file.read_text())}
 
-    def seconds(work: Callable[[int], object], times: int) -> str:
-        started = time.process_time()
-        for seed in range(times):
-            work(seed)
-        return f"{(time.process_time() - started) / times:.3f}"
 
-    def quick(names: Sequence[str], seed: int) -> None:
-        quick_search(genes, Objective(outcome), Plan.of(Gp(), QUICK_BUDGET, Models(), seed), Cpu(1), names)
-
-    rows = [
-        ["search", seconds(partial(full_search, genes, Objective(outcome)), 2)],
-        ["quick search, compact", seconds(partial(quick, ["compact"]), 20)],
-        ["quick search, all three", seconds(partial(quick, MODEL_NAMES), 20)],
+def results(jobs: Sequence[str], cohorts: Sequence[str], seeds: int) -> pd.DataFrame:
+    calls = [
+        delayed(result)(job, name, seed + 1) for seed in range(seeds) for name in cohorts for job in jobs
     ]
-    print_table([f"160 × 20,000, peak {peak_mb():.0f} MB", "CPU s"], rows)
+    return pd.DataFrame(Parallel(THREADS, verbose=1)(calls)).groupby(["cohort", "seed"], sort=False).first()
+
+
+def real(repeats: int, with_held_back: bool) -> None:
+    names = [name for name, study in COHORTS.items() if with_held_back or not study.is_held_back]
+    table = results(JOBS, names, repeats).groupby("cohort", sort=False).mean()
+    is_large = np.array([read_cohort(name)[1].event.sum() >= LARGE for name in names])
+    groups = {"all": is_large | True, "small": ~is_large, f"{LARGE} events or more": is_large}
+    if with_held_back:
+        groups["held back"] = np.array([COHORTS[name].is_held_back for name in names])
+    heads = [f"{name} ({members.sum()})" for name, members in groups.items()]
+    means = pd.DataFrame({name: table[members].mean() for name, members in groups.items()}).drop(TERMS)
+    print_table([f"C-index, {repeats} × {FOLDS} folds", *heads], means.map("{:.3f}".format).itertuples())
+    rows = []
+    for first, second in COMPARED:
+        gaps = [(table[first] - table[second])[members] for members in groups.values()]
+        rows.append([f"{first} − {second}", *(f"{own.mean():+.3f} ± {own.sem():.3f}" for own in gaps)])
+    print_table(["paired difference ± s.e.", *heads], rows)
+    print(f"compact has a non-linear term in {table[TERMS].mean():.1%} of the folds.\n")
+
+
+def simulated(seeds: int) -> None:
+    rows = []
+    for effect in EFFECTS:
+        is_linear = effect == "linear"
+        table = results(["ours", *(() if is_linear else PEERS)], [effect], seeds * (4 if is_linear else 1))
+        truth = np.array([true_c_index(effect, seed) for _, seed in table.index])
+        peers, own = table.reindex(columns=list(PEERS)), table[COMPACT]
+        means = truth.mean(), own.mean(), table["compact, no GP"].mean(), peers.mean().max()
+        counts = table[TERMS].sum(), (truth - own <= NEAR).sum(), (own > peers.max(axis=1)).sum()
+        rows.append(
+            [effect, *map("{:.3f}".format, means), *(f"{count:.0f} of {len(own)}" for count in counts)]
+        )
+        if is_linear:
+            rows[-1][4] = rows[-1][7] = ""
+    heads = ["truth", "compact", "no GP", "best peer", "has a term", f"within {NEAR}", "ahead of all peers"]
+    print_table(["simulated effect", *heads], rows)
+
+
+def true_c_index(effect: str, seed: int) -> float:
+    _, outcome, hazard = simulate(effect, seed)
+    tests = np.arange(SIMULATED_PATIENTS, len(outcome))
+    return c_index(outcome[tests], hazard[tests])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3, help="they take the seeds 1, 2, ...")
-    repeats = parser.parse_args().repeats
-    warnings.simplefilter("ignore")
-    cost()
-    real_cohorts(SIX, repeats)
-    real_cohorts(FURTHER, repeats)
-    interaction(repeats)
+    parser.add_argument("part", choices=["real", "simulated"])
+    parser.add_argument("--repeats", type=int, help="of the folds (3), or simulated cohorts of a kind (10)")
+    parser.add_argument("--held-back", action="store_true", help="add the third that is not for development")
+    options = parser.parse_args()
+    if options.part == "real":
+        real(options.repeats or 3, options.held_back)
+    else:
+        simulated(options.repeats or 10)
 
 
 if __name__ == "__main__":

@@ -122,7 +122,8 @@ def permutations(
         settings.evaluate.permutations,
         (data.fold.patients, folds, settings.sampling, settings.evaluate.budget),
     )
-    rounds, trials = [first_round(data, settings.models.interactions, wanted, setup.backend)], []
+    rounds = [first_round(data, settings.models.interactions, wanted, setup.backend)]
+    trials: list[pd.DataFrame] = []
     while rounds[-1].blocks:
         trials += scatter(
             [delayed(permute)(setup, *shared, rounds[-1], repeat) for repeat in rounds[-1].repeats]

@@ -139,7 +139,7 @@ def _forms(program: Formula, rows: Rows) -> Iterator[Formula]:
 def _without_poles(formula: Formula, rows: Rows, softness: float) -> Formula:
     if not isinstance(formula, Operation):
         return formula
-    left, right = (_without_poles(side, rows, softness) for side in formula[1:])  # type: ignore[arg-type]
+    left, right = (_without_poles(side, rows, softness) for side in formula[1:])
     if formula.operator == "/" and inputs_of(right):
         return _protected(left, right, rows, softness)
     return Operation(formula.operator, left, right)

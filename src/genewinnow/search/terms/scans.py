@@ -26,7 +26,7 @@ SHAPES: list[Callable[[np.ndarray], np.ndarray]] = [
     lambda scores: scores / (scores**2 + 0.1),
     np.square,
     lambda scores: 1 / (scores**2 + 0.5),
-    *(lambda scores, cut=cut: scores > cut + 0.01 for cut in (-1, -0.5, 0, 0.5, 1)),  # type: ignore[misc]
+    *(lambda scores, cut=cut: scores > cut + 0.01 for cut in (-1, -0.5, 0, 0.5, 1)),
 ]
 LINE, RECIPROCAL = 0, 1
 Nominee = tuple[tuple[int, int], ...]  # the row and shape of each factor of a product
