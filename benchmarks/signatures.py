@@ -1,6 +1,6 @@
 """The C-index of our models and their peers: on 25 real cohorts, and on simulated non-linear effects.
 
-Each result is kept in build/benchmarks until the code that gave it changes, so a run resumes where it stopped.
+A result stays in build/benchmarks until the code that gave it changes, so a run resumes where it stopped.
 """
 
 import argparse

@@ -53,7 +53,7 @@ def committee_model(blend: Blend, members: Sequence[str], vote_weight: float) ->
     details |= {
         "vote_weight": vote_weight,
         "blend": f"The committee adds a ridge {blend.objective.loss.name} regression on "
-        f"{counted(len(linear), 'feature')} to the vote of {counted(len(general), 'evolved program')}.",
+        f"{counted(len(linear), 'feature')} to the vote of {counted(min(len(general), len(members)), 'evolved program')}.",
     }
     return Signature(
         "committee", vote.formulas, threshold(scores, blend.objective), True, linear, details=details

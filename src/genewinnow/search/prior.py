@@ -6,15 +6,15 @@ from scipy.special import ndtri, softmax
 # What may be believed of the log hazard ratio for one deviation along the direction, before the cohort is
 # seen: chance, mean and deviation. It is useless, modest, strong or reversed.
 BELIEFS = np.array([(0.25, 0, 0.03), (0.55, 0.25, 0.2), (0.1, 0.6, 0.4), (0.1, -0.3, 0.3)])
-LARGE_MODULE = 0.05  # a factor with this share of all variance counts half
+LARGE_MODULE = 0.01  # a factor with this share of all variance counts half
 EXTREME = 6  # in the table's own deviations
 
 
 def direction(z: np.ndarray, factors: np.ndarray) -> np.ndarray:
     """Weights of standardised features. Every gene of a module repeats its z, so large ones are damped."""
-    signed = np.nan_to_num(z * np.abs(z))
+    known = np.nan_to_num(z)
     shared = factors.T @ factors + LARGE_MODULE * len(z) * np.eye(factors.shape[1])
-    return signed - factors @ np.linalg.solve(shared, factors.T @ signed)
+    return known - factors @ np.linalg.solve(shared, factors.T @ known)
 
 
 def learnt_weight(score: float, information: float) -> float:

@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
+import pandas as pd
 
 from genewinnow.backends import Cpu
 from genewinnow.config.search import Plan
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.model.curve import inner_folds
-from genewinnow.model.formula import Formula, Operation, evaluate, inputs_of, leaves, to_text
+from genewinnow.model.formula import Formula, Operation, evaluate, inputs_of, leaves
 from genewinnow.model.parsing import parse
 from genewinnow.search.gp.simplify import round_constants, simplify
 from genewinnow.search.objective import Objective
@@ -19,11 +20,11 @@ from genewinnow.search.screen import largest, standardise
 from genewinnow.search.terms.term import Term
 from genewinnow.stats.likelihood import fit
 
-FOLDS, FINALISTS = 3, 12
+FOLDS, OF_EACH_LENGTH, FINALISTS = 3, 5, 8
 GRID, TILE = 96, 16
 STREAM = 2**32 + 1  # in place of a pass number
 COST_A_PART = 0.5  # in log-likelihood
-MOST_LEAVES = 16
+MOST_LEAVES, LARGEST = 16, 1e12
 SOFTNESS = (0.01, 0.05, 0.3)  # of a divisor's variance
 CUTS = np.linspace(0, 1, 11)
 
@@ -47,9 +48,7 @@ def evolved_term(
             continue
         part = FeatureMatrix(inputs.values[:, mask], inputs.features, inputs.samples[mask])
         winners = evolve(part, seen.left, parameters, Cpu(1), plan.seed, STREAM + number, [fold])
-        evolved = [
-            form for text in winners["formula"].unique() for form in _forms(simplify(parse(text)), rows)
-        ]
+        evolved = [form for program in _fittest(winners) for form in _forms(program, rows)]
         best = seen.best(seen.promising(plain) + seen.promising(evolved))
         gain, slope = unseen.gain(best)
         champions.append(Term(best, gain if slope * seen.gain(best)[1] > 0 else -gain))
@@ -57,7 +56,7 @@ def evolved_term(
     if 2 * len(held) <= FOLDS:
         return None
     everyone = _Patients(rows, known, objective, np.ones(len(objective.outcome), bool))
-    return Term(everyone.best(held), sum(term.gain for term in champions))
+    return Term(everyone.best(held), float(sum(term.gain for term in champions)))
 
 
 class _Patients:
@@ -125,14 +124,19 @@ def _plain_shapes(rows: Rows) -> Iterator[Formula]:
                 yield _protected(product(others or [1.0]), _less(last, cut, rows), rows, softness)
 
 
+def _fittest(winners: pd.DataFrame) -> list[Formula]:
+    """Of each length, as the longest fit best and seldom hold up."""
+    ranked = winners.sort_values("fitness", ascending=False, kind="stable")["formula"].drop_duplicates()
+    return [simplify(parse(text)) for text in ranked.groupby(ranked.str.count(" ")).head(OF_EACH_LENGTH)]
+
+
 def _forms(program: Formula, rows: Rows) -> Iterator[Formula]:
     """The engine rewards a program's sign, so its soft step may serve better than its value."""
-    if not inputs_of(program):
-        return
-    for softness in SOFTNESS:
+    for softness in SOFTNESS[1:] if inputs_of(program) else ():
         safe = _without_poles(round_constants(program, 3), rows, softness)
         for form in (safe, _protected(1.0, safe, rows, softness)):
-            if len(leaves(form)) <= MOST_LEAVES and "inf" not in to_text(form) and "nan" not in to_text(form):
+            parts = leaves(form)
+            if len(parts) <= MOST_LEAVES and all(isinstance(own, str) or abs(own) < LARGEST for own in parts):
                 yield form
 
 

@@ -89,12 +89,13 @@ def triples(scores: np.ndarray, deviances: np.ndarray, backend: Backend) -> Iter
     pairs are tried with every third feature.
     """
     features, signed = len(scores), whole_scores(deviances[None])
-    sizes, extreme = np.abs(scores), whole_scores(deviances[None] ** 2)
+    extreme = whole_scores(deviances[None] ** 2)
     extreme = np.rint(4 * (extreme - extreme.mean()))
-    following = (sizes @ extreme[0] - sizes.mean(axis=1, dtype=float) * extreme.sum()).round(3)
+    centred = extreme[0] - extreme.mean(dtype=float)
+    following = np.concatenate([np.abs(scores[rows]) @ centred for rows in blocks(scores)]).round(3)
     suspects = np.sort(largest(following - following.min() + 1, MOST_SUSPECTS))
     count = min(MOST_SUSPECT_PAIRS, int(FURTHER_MULTIPLY_ADDS / scores.size))
-    first, second = suspects[_strongest_pairs(sizes[suspects], extreme, count, backend, ends=1)].T
+    first, second = suspects[_strongest_pairs(np.abs(scores[suspects]), extreme, count, backend, ends=1)].T
     # The kernel multiplies three rows, so the residual goes into copies of the first.
     firsts, copy = np.unique(first, return_inverse=True)
     bundles = make_bundles(second, features + copy, features + copy + 1, 0, features)
