@@ -28,8 +28,8 @@ def looks_linear(values: np.ndarray) -> bool:
     return bool(np.percentile(expressed, LINEAR_PERCENTILE, overwrite_input=True) > LINEAR_ABOVE)
 
 
-def some_rows(values: np.ndarray) -> np.ndarray:
-    return np.asarray(values[:: max(1, values.size // LOOKED_AT)])
+def some_rows(values: np.ndarray, most: int = LOOKED_AT) -> np.ndarray:
+    return np.asarray(values[:: max(1, values.size // most)])
 
 
 def whole_share(values: np.ndarray) -> float:
@@ -58,6 +58,7 @@ def looks_like_logged_counts(values: np.ndarray) -> bool:
     seen = some_rows(values)
     if (seen < 0).any() or (seen > HIGHEST_LOG).any():
         return False
+    seen = some_rows(seen, LOOKED_AT // 10)  # every fold asks, and these are sorted
     for highest in (
         np.log2(LOW_COUNTS + 6.5),
         np.inf,
