@@ -95,8 +95,10 @@ class Signature:
             return np.zeros(len(features.samples)) + evaluate(tree, rows)
         weights = np.fromiter(self.linear.values(), float)[:, None]
         # Summed feature by feature, so that no sample's score depends on the others or on the BLAS.
-        terms = np.cumsum(weights * features.select(list(self.linear)).values, axis=0)
-        return self.vote.share(features) + terms[-1:].sum(axis=0)
+        terms = np.multiply(weights, features.select(list(self.linear)).values, order="C")
+        if terms.shape[1] == 1:  # NumPy would sum a lone column in pairs
+            terms = terms.cumsum(axis=0)[-1:]
+        return self.vote.share(features) + terms.sum(axis=0)
 
     def risk(self, scores: np.ndarray) -> np.ndarray:
         return risk_groups(scores, self.threshold)
