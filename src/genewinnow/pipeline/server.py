@@ -39,6 +39,8 @@ LATER = (
     "matplotlib.backends.backend_agg",
     "matplotlib.backends.backend_svg",
 )
+# Or glibc hands freed arrays back at once, and a search spends a tenth of its time on fresh pages.
+REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 STARTED = "GENEWINNOW_STARTED_SERVER"  # its name, from the program that this process was before
 
 
@@ -64,7 +66,13 @@ def _started() -> str:
         lifeline, held = os.pipe()
         os.set_inheritable(held, True)  # it stays open for as long as this process lives, whatever it becomes
         command = [sys.executable, "-Pm", __name__, str(listener.fileno())]
-        subprocess.Popen(command, stdin=lifeline, stdout=subprocess.DEVNULL, pass_fds=[listener.fileno()])
+        subprocess.Popen(
+            command,
+            stdin=lifeline,
+            stdout=subprocess.DEVNULL,
+            pass_fds=[listener.fileno()],
+            env={**REUSE_MEMORY, **os.environ},
+        )
         os.close(lifeline)
     return name
 
