@@ -199,11 +199,11 @@ def true_c_index(effect: str, seed: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["real", "simulated"])
-    parser.add_argument("--repeats", type=int, help="of the folds (3), or simulated cohorts of a kind (10)")
+    parser.add_argument("--repeats", type=int, help="of the folds (2), or simulated cohorts of a kind (10)")
     parser.add_argument("--held-back", action="store_true", help="add the third that is not for development")
     options = parser.parse_args()
     if options.part == "real":
-        real(options.repeats or 3, options.held_back)
+        real(options.repeats or 2, options.held_back)
     else:
         simulated(options.repeats or 10)
 

@@ -49,11 +49,12 @@ def committee_model(blend: Blend, members: Sequence[str], vote_weight: float) ->
     swing = vote_weight * Vote(general).share(training).std() if general else 0.0
     optimism = ridge.optimism * (1 + swing / max(ridge.scores.std(), 1e-9))
     scores = vote.share(training) + weights @ training.values[ridge.screen.rows] - optimism / span
+    voters = min(len(general), len(members))
     details = blend.details({"used by the committee": len(blend.features.union(vote.inputs, sort=False))})
     details |= {
         "vote_weight": vote_weight,
         "blend": f"The committee adds a ridge {blend.objective.loss.name} regression on "
-        f"{counted(len(linear), 'feature')} to the vote of {counted(min(len(general), len(members)), 'evolved program')}.",
+        f"{counted(len(linear), 'feature')} to the vote of {counted(voters, 'evolved program')}.",
     }
     return Signature(
         "committee", vote.formulas, threshold(scores, blend.objective), True, linear, details=details

@@ -14,6 +14,7 @@ from genewinnow.search.screen import associations, largest, spreads_of, standard
 
 # The most features of a ridge, and the most multiply-adds of their decomposition.
 FULL_RIDGE, QUICK_RIDGE = (10_000, 1e10), (3000, 3e8)
+TRUSTED = 0.9  # of an axis's size beyond chance, since its direction is uncertain too
 ASSOCIATIONS_AT_ONCE = 2**23
 PRIOR_SHARE = 0.1  # so many more features join for the size of their z-score in the prior
 
@@ -80,7 +81,7 @@ class Space:
     @cached_property
     def _reliable(self) -> np.ndarray:
         beyond = 1 - np.median(self.sizes) / self.sizes
-        return np.sqrt(beyond[beyond > 1e-6] / self.axes.shape[1])
+        return np.sqrt(TRUSTED * beyond[beyond > 1e-6] / self.axes.shape[1])
 
     def _credit(self, spreads: np.ndarray) -> np.ndarray:
         """Features that hardly vary are mostly noise, but a wide one must not rule either."""
