@@ -97,7 +97,11 @@ def check_benchmark(command):
         mock.patch.object(sys, "path", [str(path.parent), *sys.path]),
         suppress(StopIteration),
     ):
-        runpy.run_path(str(path), run_name="__main__" if ".parse_args()" in path.read_text() else None)
+        try:
+            runpy.run_path(str(path), run_name="__main__" if ".parse_args()" in path.read_text() else None)
+        except ModuleNotFoundError as error:  # CI installs no peers
+            if f"\n{error.name}==" not in (CHECKOUT / "envs/requirements-peers.txt").read_text():
+                raise
 
 
 def stand_in(command):
