@@ -126,10 +126,8 @@ def test_many_weak_genes_are_pooled_and_new_patients_are_split_evenly():
 def test_an_adjusted_search_passes_over_genes_that_mirror_the_clinic():
     values, grade = genes(200, 400), genes(1, 400, seed=1)
     values[:20] += 2 * grade
-    outcome, plan = (
-        survival(1.2 * grade[0] + 0.6 * values[50]),
-        replace(QUICK, models=Models(compact_inputs=1)),
-    )
+    outcome = survival(1.2 * grade[0] + 0.6 * values[50])
+    plan = replace(QUICK, models=Models(compact_inputs=1))
 
     def chosen(covariates):
         objective = Objective.of(outcome, "survival", covariates)
@@ -161,10 +159,8 @@ def test_an_adjusted_search_spends_its_genes_on_the_group_that_acts_beside_the_g
 def test_a_gene_that_only_marks_the_deadlier_study_is_passed_over():
     values, study = genes(200, 400), np.arange(400) % 2
     values[0] += 4 * (study - 0.5)
-    pooled, plan = (
-        survival(2.5 * study + 0.6 * values[50]),
-        replace(QUICK, models=Models(compact_inputs=1)),
-    )
+    pooled = survival(2.5 * study + 0.6 * values[50])
+    plan = replace(QUICK, models=Models(compact_inputs=1))
     for outcome, expected in ((pooled, "g0"), (replace(pooled, stratum=study), "g50")):
         models = quick_search(as_matrix(values), Objective(outcome), plan, Cpu(), ["compact"])
         assert models["compact"].inputs == [expected]

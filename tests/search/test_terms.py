@@ -84,9 +84,7 @@ def test_an_effect_beside_linear_ones_is_followed_nearly_as_well_as_by_the_truth
 def test_a_program_that_fails_on_unseen_patients_is_no_term():
     held = 0
     for seed in range(6):
-        values, objective = (
-            np.random.default_rng(seed).standard_normal((2, 150)),
-            Objective(survival(np.zeros(150), seed)),
-        )
+        values = np.random.default_rng(seed).standard_normal((2, 150))
+        objective = Objective(survival(np.zeros(150), seed))
         held += bool(evolved_term(as_matrix(values), np.empty((0, 150)), objective, PLAN, 0))
     assert held <= 1

@@ -71,10 +71,8 @@ def fit_ridge(
         model = _MixedModel(space, loss.residuals(offset + sure_scores), unit * DENSE_VARIANCE)
         extra, new = _standouts(model, screen, chances, list(sure), unit * STANDOUT_VARIANCE)
         sure |= {place: extra.pop(place) for place in new}
-        places, variances = (
-            [*sure, *extra],
-            np.array([*[unit * TERM_VARIANCE] * len(curves), *sure.values(), *extra.values()]),
-        )
+        places = [*sure, *extra]
+        variances = np.array([*[unit * TERM_VARIANCE] * len(curves), *sure.values(), *extra.values()])
         sparse = np.vstack([curves, screen.scores[places]])
         dense = space.axes * np.sqrt(model.variance * space.sizes)[:, None]
         left = _left_by_the_fit(
@@ -88,10 +86,8 @@ def fit_ridge(
 
     weights = model.variance * screen.shares * (screen.scores @ left) + leaning
     weights[places] += beyond[len(curves) :]
-    scores, leverage = (
-        weights @ screen.scores + beyond[: len(curves)] @ curves,
-        model.smoothing @ space.axes**2,
-    )
+    scores = weights @ screen.scores + beyond[: len(curves)] @ curves
+    leverage = model.smoothing @ space.axes**2
     return Ridge(
         space,
         screen,
@@ -161,10 +157,8 @@ def _standouts(
 
     They are judged together, so that the genes of a module share its weight.
     """
-    own, smoothed = (
-        len(model.space.rows),
-        np.einsum("ij,ij,j->i", screen.loadings, screen.loadings, model.smoothing),
-    )
+    own = len(model.space.rows)
+    smoothed = np.einsum("ij,ij,j->i", screen.loadings, screen.loadings, model.smoothing)
     information = model.curvature * (np.vecdot(screen.scores, screen.scores) - smoothed).clip(1e-9)
     score = screen.scores @ model.unexplained(model.residuals)
     # Most features are null, so their median z should be the null's: genomic control.

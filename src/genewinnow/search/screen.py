@@ -21,10 +21,8 @@ def spreads_of(values: np.ndarray) -> np.ndarray:
 def associations(values: np.ndarray, spread: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """A multiple of the size of each row's correlation with the residuals, or with each row of them."""
     centred = residuals - residuals.mean(axis=-1, keepdims=True)
-    found, divisor = (
-        np.empty((*residuals.shape[:-1], len(values)), np.float32),
-        np.where(spread, spread, np.inf),
-    )
+    found = np.empty((*residuals.shape[:-1], len(values)), np.float32)
+    divisor = np.where(spread, spread, np.inf)
     for rows in blocks(values):  # in float64, so that the BLAS in use leaves no trace
         found[..., rows] = np.abs(centred @ np.asarray(values[rows], float).T) / divisor[rows]
     return found

@@ -110,11 +110,9 @@ def _on_best_features(
     features: Standardised, names: pd.Index, training: np.ndarray, mask: np.ndarray, objective: Objective
 ) -> Iterator[_Fitted]:
     # On standardised features, the difference of the class means orders them as the t statistic does.
-    contrast, poor, padded = (
-        class_contrast(objective),
-        objective.residuals > 0,
-        np.zeros(len(mask), np.float32),
-    )
+    contrast = class_contrast(objective)
+    poor = objective.residuals > 0
+    padded = np.zeros(len(mask), np.float32)
     padded[mask] = contrast
     rows = np.argsort(-np.abs(features.training @ padded), kind="stable")[:MANY]
     values = Standardised.of(features.values[rows], training[mask]).of_everyone()
