@@ -9,24 +9,17 @@ import time
 import tracemalloc
 from dataclasses import replace
 from functools import partial
-from itertools import count, product
+from itertools import product
 
 import numpy as np
-import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from genewinnow.backends import Cpu
 from genewinnow.backends.cpu import instruction_sets
 from genewinnow.config.parameters import Parameters
-from genewinnow.config.search import Budget, Models, Pass, Plan
-from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.paths import ROOT
 from genewinnow.progress import peak_mb
-from genewinnow.search.baselines.fitting import fit_baselines
 from genewinnow.search.gp.engine import Engine
 from genewinnow.search.objective import Objective
-from genewinnow.search.search import quick_search, search
-from genewinnow.search.sizing import QUICK_BUDGET
 from genewinnow.stats.outcome import Outcome
 from harness import THREADS, best_seconds, print_table
 
@@ -182,46 +175,6 @@ def grid_sizes() -> None:
     )
 
 
-def small_searches(features: int = 20_000, patients: int = 200) -> None:
-    """On one thread, as folds and permutations run."""
-    names = pd.RangeIndex(features).astype(str)
-    training, aim = FeatureMatrix(noise(features, patients), names, names[:patients]), objective(patients)
-    small = Budget(grid=(256, 256), tile=32, passes=[Pass(runs=4, top=50)])
-    seeds, rows = count(), []
-
-    class TimedCpu(Cpu):
-        seconds = 0.0
-
-        def call(self, *arguments):
-            started, found = time.perf_counter(), super().call(*arguments)
-            TimedCpu.seconds += time.perf_counter() - started
-            return found
-
-    def with_baselines(*arguments) -> None:
-        search(*arguments)
-        fit_baselines(training, np.arange(patients), aim.outcome, aim, pd.DataFrame(), 8, 1)
-
-    for name, run, budget, repeats in (
-        ("five runs of 256 × 256", search, small, 5),
-        ("the same, and all baselines", with_baselines, small, 5),
-        ("a permutation's", quick_search, QUICK_BUDGET, 20),
-    ):
-        TimedCpu.seconds, started = 0.0, time.perf_counter()
-        with threadpool_limits(1):
-            for _ in range(repeats):
-                run(
-                    training,
-                    aim,
-                    Plan(PAPER, (), Models(), next(seeds)).resized(budget),
-                    TimedCpu(),
-                    ["compact"],
-                    [],
-                )
-        seconds = time.perf_counter() - started
-        rows.append([name, f"{1e3 * seconds / repeats:.0f}", f"{1 - TimedCpu.seconds / seconds:.0%}"])
-    print_table(["search", "milliseconds", "outside the engine"], rows)
-
-
 def scaling() -> None:
     def cost(probes: int = 100_000, patients: int = PATIENTS, rows: int = 205) -> tuple[float, int]:
         values, answers = noise(probes, patients), objective(patients).answers
@@ -245,7 +198,6 @@ if __name__ == "__main__":
         "peers": compare_with_peers,
         "patients": cohort_sizes,
         "grids": grid_sizes,
-        "searches": small_searches,
         "scaling": scaling,
     }
     if unknown := set(sys.argv[1:]) - set(tables):

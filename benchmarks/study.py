@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,7 +29,7 @@ PARTS = ("run", "discover", "sksurv", "glmnet")
 TITLES = {"sksurv": "scikit-survival, five folds", "glmnet": "cv.glmnet, five folds"}
 MODULES = 20
 LOOK_EVERY = 0.5  # seconds; reading the processes' memory takes a few ms of the cores that are timed
-GENEWINNOW = (sys.executable, "-m", "genewinnow")
+PYTHON = ".venv/bin/python"  # in a checkout
 
 
 class Cost(NamedTuple):
@@ -64,18 +64,12 @@ def simulate(folder: Path, patients: int, genes: int) -> Path:
 
 
 def cost_of(
-    command: Sequence[str | Path],
-    folder: Path,
-    environment: Mapping[str, str] = os.environ,
-    loads_first: bool = False,
-    limit: float = np.inf,
+    command: Sequence[str | Path], folder: Path, loads_first: bool = False, limit: float = np.inf
 ) -> Cost:
     """If it `loads_first`, the clock starts with the first line that it prints."""
     with (folder / "stderr.txt").open("w+") as errors:
         output = subprocess.PIPE if loads_first else errors
-        process = psutil.Popen(
-            command, cwd=folder, env=environment, stdout=output, stderr=errors, start_new_session=True
-        )
+        process = psutil.Popen(command, cwd=folder, stdout=output, stderr=errors, start_new_session=True)
         try:
             if loads_first:
                 process.stdout.readline()
@@ -102,18 +96,17 @@ def megabytes_under(process: psutil.Process) -> Iterator[float]:
 
 def whole_run(data: Path, checkout: Path | None = None) -> Cost:
     """With the config that the checkout's own `init` writes. Ours prints the estimates of `check` too."""
-    environment = os.environ | ({"PYTHONPATH": str(checkout.resolve() / "src")} if checkout else {})
+    genewinnow = checkout.resolve() / PYTHON if checkout else sys.executable, "-m", "genewinnow"
     with TemporaryDirectory(dir=data) as name:
 
         def said_by(*words: str | Path) -> list[str]:
-            options = {"cwd": name, "env": environment, "text": True}
-            return subprocess.check_output([*GENEWINNOW, *words], **options).splitlines()
+            return subprocess.check_output([*genewinnow, *words], cwd=name, text=True).splitlines()
 
         said_by("init", "--matrix", data / "expression.csv", "--clinical", data / "clinical.csv")
         if not checkout:
             estimates = [line for line in said_by("check") if line.startswith(("Memory:", "Time:"))]
             print(f"`check` of {data.name}:", *estimates, end="\n\n")
-        return cost_of([*GENEWINNOW, "run", "--cores", str(THREADS)], Path(name), environment)
+        return cost_of([*genewinnow, "run", "--cores", str(THREADS)], Path(name))
 
 
 def in_memory(part: str, data: Path, limit: float = np.inf) -> Cost:
@@ -154,8 +147,8 @@ if __name__ == "__main__":
     parser.add_argument("--patients", type=int, default=200)
     parser.add_argument("--genes", type=int, default=20_000)
     given = parser.parse_args()
-    if given.against and not (given.against / "src/genewinnow").is_dir():
-        parser.error(f"{given.against} is no checkout of genewinnow")
+    if given.against and not (given.against / PYTHON).exists():
+        parser.error(f"{given.against} must be a checkout of genewinnow in which `make setup` has run")
     if "glmnet" in given.parts and not shutil.which("Rscript"):
         parser.error("glmnet needs Rscript. Install R and glmnet, or leave it out of --parts")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])
