@@ -29,7 +29,7 @@ from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.errors import GenewinnowError
 from genewinnow.search.baselines.classifiers import dlda_weights
 from genewinnow.search.baselines.training import class_contrast
-from genewinnow.search.search import quick_search
+from genewinnow.search.search import quick_search, terms_of
 from genewinnow.search.sizing import QUICK_BUDGET
 from genewinnow.stats.concordance import Concordance
 from genewinnow.stats.intervals import CV_WIDENING, interval, proportion
@@ -41,7 +41,15 @@ from genewinnow.validation.baselines import baseline_scores
 from genewinnow.validation.evidence.comparison import paired_difference
 from genewinnow.validation.folds.design import draw_folds, final_split, fold_of
 from genewinnow.validation.patients import concordance, with_outcomes
-from genewinnow.validation.permutation import ADDED_VALUE, SIGNAL, first_round, next_round, permute, summarise
+from genewinnow.validation.permutation import (
+    ADDED_VALUE,
+    SIGNAL,
+    TERMS_LEVEL,
+    first_round,
+    next_round,
+    permute,
+    summarise,
+)
 from genewinnow.validation.scores import Scores
 from genewinnow.validation.verdict import LEAST_GAIN, Finding
 from harness import real_data
@@ -76,7 +84,10 @@ class Study:
 
     def permutation_test(self, test, abandons=False):
         """The rounds of one test, which do not depend on the other's."""
-        first = first_round(self.data, self.settings.models.interactions, None, self.setup.backend)
+        data, method = self.data, self.setup.method
+        plan = data.training.plan(method.gp, method.models, data.fold.seed)
+        terms = terms_of(data.training.features, data.objective, plan, self.setup.backend, TERMS_LEVEL)
+        first = first_round(data, [term.record() for term in terms], None)
         rounds, trials = [first.model_copy(update={"tests": [test]})], []
         if abandons:
             observed = pd.concat(self._trials(rounds[0].model_copy(update={"blocks": {1: 0}})))["value"]

@@ -39,6 +39,7 @@ rule cross_validate:
 checkpoint plan_permutations:
     input:
         **FINAL_FOLD,
+        committee=OUT / "model/committee.json",
         earlier=lambda wildcards: FOLDS.plans_before(int(wildcards.round)),
         trials=lambda wildcards: FOLDS.trials_before(int(wildcards.round)),
     output:
@@ -54,7 +55,6 @@ checkpoint plan_permutations:
         **given_to(
             "plan_permutations",
             method=METHOD.only(),
-            interactions=settings.models.interactions,
             wanted=settings.evaluate.permutations,
             seed=settings.seed,
         ),

@@ -25,9 +25,8 @@ from genewinnow.prepare.preparer import Work
 from genewinnow.prior.table import prior_section
 from genewinnow.quality.survey import survey
 from genewinnow.search.passes import summarise_passes
-from genewinnow.training.prepared import Prepared
 from genewinnow.training.setup import Setup
-from genewinnow.training.train import train
+from genewinnow.training.train import Trained, train
 from genewinnow.validation.baselines import baseline_scores
 from genewinnow.validation.external import validate
 from genewinnow.validation.folds.balance import balance_table
@@ -97,7 +96,7 @@ def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config
         )
         done()
 
-        trials = permutations(resampled, data, folds, settings, scatter) if settings.permutes else []
+        trials = permutations(resampled, trained, folds, settings, scatter) if settings.permutes else []
         final = Scores.by(data, result.ordered_models).joined(baselines)
         judge(result, data, final, variant_scores(trained), list(tested), trials)
 
@@ -112,7 +111,7 @@ def discover(cohort: Cohort, *, n_jobs: int = 1, progress: bool = True, **config
 
 def permutations(
     setup: Setup,
-    data: Prepared,
+    final: Trained,
     folds: pd.DataFrame,
     settings: Settings,
     scatter: Scatter,
@@ -120,9 +119,9 @@ def permutations(
     """Round after round, until the answers are clear. `scatter` runs delayed calls."""
     wanted, shared = (
         settings.evaluate.permutations,
-        (data.fold.patients, folds, settings.sampling, settings.evaluate.budget),
+        (final.data.fold.patients, folds, settings.sampling, settings.evaluate.budget),
     )
-    rounds = [first_round(data, settings.models.interactions, wanted, setup.backend)]
+    rounds = [first_round(final.data, final.models["committee"].details["terms"], wanted)]
     trials: list[pd.DataFrame] = []
     while rounds[-1].blocks:
         trials += scatter(

@@ -11,7 +11,7 @@ from support.planted import as_matrix, shifted, survival
 
 def ridge_of(values, outcome):
     space = Space(as_matrix(values), FULL_RIDGE)
-    return fit_ridge(space, space.common, Objective(outcome))
+    return fit_ridge(space, space.screen(space.rows), Objective(outcome))
 
 
 @pytest.mark.parametrize("features", [80, 500])

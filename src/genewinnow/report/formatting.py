@@ -1,6 +1,5 @@
 """The templates' filters. They return plain text, which Jinja then escapes."""
 
-import math
 import re
 from collections.abc import Callable
 from numbers import Real
@@ -38,11 +37,11 @@ def shown(estimate: Estimate | None, style: str = ".2f") -> tuple[str, str]:
     """The number, and what goes in small print beside it. `style` is a format, or `p` for a p-value."""
     if estimate is None:
         return ABSENT, ""
-    if math.isnan(estimate.value):
+    if pd.isna(estimate.value):
         return ABSENT, estimate.note
     if style == "p":
         return bare_p(estimate.value), ""
-    limits = "" if math.isnan(estimate.low) else f"{estimate.low:{style}} to {estimate.high:{style}}"
+    limits = "" if pd.isna(estimate.low) else f"{estimate.low:{style}} to {estimate.high:{style}}"
     return _minus(f"{estimate.value:{style}}"), "; ".join(filter(None, [_minus(limits), estimate.note]))
 
 

@@ -25,7 +25,7 @@ class Blend:
     def of(cls, space: Space, also: np.ndarray, objective: Objective, terms: Sequence[Term] = ()) -> Self:
         """The ridge sees the space's rows, and those in `also`."""
         training = space.training
-        own = training.features.get_indexer([name for term in terms for name in term.inputs])
+        own = np.array([training.features.get_loc(name) for term in terms for name in term.inputs], int)
         screen = space.screen(np.append(also, own))
         values = np.array([term.values(training) for term in terms]).reshape(-1, len(training.samples))
         places = np.flatnonzero(np.isin(screen.rows, own)).tolist()

@@ -33,8 +33,7 @@ class _Path:
 
     def __init__(self, blend: Blend, longest: int) -> None:
         self.blend, ridge = blend, blend.ridge
-        self.factors = factors = ridge.space.factors(ridge.screen)
-        own = 1 - np.vecdot(factors, factors)
+        factors, own = ridge.screen.factors, ridge.screen.unique
         self.covariances = factors @ (ridge.weights @ factors) + own * ridge.weights
         self.term_gains = ridge.term_weights**2 * blend.term_values.var(axis=1)
         self.order: list[int] = []
@@ -50,7 +49,7 @@ class _Path:
                 break
             self.order.append(best)
             self.gains.append(gains[best])
-            shared = factors @ factors[best]
+            shared = factors @ factors[[best]][0]
             shared[best] = 1
             directions[step] = (shared - directions[:step, best] @ directions[:step]) / np.sqrt(left[best])
             covariances = covariances - directions[step] * covariances[best] / np.sqrt(left[best])
@@ -70,14 +69,14 @@ class _Path:
                 terms.append(term)
         genes = [self.order[step] for step in self._steps(terms, size)]
         genes += sorted(self._inputs(terms).difference(genes))
-        among = self.factors[genes] @ self.factors[genes].T
+        among = (factors := ridge.screen.factors[genes]) @ factors.T
         np.fill_diagonal(among, 1)
         weights = np.linalg.solve(among, self.covariances[genes])
         spread = (
             weights @ ridge.screen.scores[genes] + ridge.term_weights[terms] @ blend.term_values[terms]
         ).std() or 1.0
 
-        own, names = self._inputs(terms), blend.features[genes].tolist()
+        own, names = self._inputs(terms), ridge.space.training.features[ridge.screen.rows[genes]].tolist()
         parts: dict[Formula, float] = {blend.terms[i].formula: ridge.term_weights[i] / spread for i in terms}
         for gene, name, weight in zip(genes, names, weights / spread, strict=True):
             if gene not in own or weight**2 > LEAST_GAIN:
@@ -87,7 +86,7 @@ class _Path:
             formula, dict(zip(names, ridge.space.training.values[ridge.screen.rows[genes]], strict=True))
         )
         details = blend.details(
-            {"weighed by the ridge": len(blend.features), "in the compact formula": len(genes)}
+            {"weighed by the ridge": len(ridge.weights), "in the compact formula": len(genes)}
         )
         details["terms"] = [details["terms"][term] for term in terms]
         return Signature("compact", [to_text(formula)], threshold(scores, blend.objective), details=details)

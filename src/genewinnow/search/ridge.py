@@ -57,7 +57,7 @@ def fit_ridge(
     loss, unit = objective.loss, _unit(objective)
     curves, curve_spreads = standardise(np.empty((0, len(loss.outcome))) if terms is None else terms)
     leaning, prior_weight, chances = _from_the_prior(space, screen, objective)
-    offset, fixed = leaning @ screen.scores, []
+    offset, fixed = leaning @ screen.scores if prior_weight else np.zeros(len(loss.outcome)), []
     if objective.offset is not None:
         # Beside any predictor the clinical score's slope grows. Genes that mirror it must not supply that.
         fixed.append(CLINICAL_LEEWAY * (objective.offset - objective.offset.mean()))
@@ -112,7 +112,7 @@ def _from_the_prior(
     z = np.zeros(len(chances)) if objective.prior is None or space.prior is None else space.prior[screen.rows]
     if not np.nan_to_num(z).any():
         return np.zeros(len(chances)), 0.0, chances
-    leaning = prior.direction(z, space.factors(screen))
+    leaning = prior.direction(z, screen.factors.joined())
     leaning *= np.sqrt(unit) / ((leaning @ screen.scores).std() or 1)
     along, model = leaning @ screen.scores, _MixedModel(space, objective.residuals, unit * DENSE_VARIANCE)
     rest = model.unexplained(along)
@@ -158,8 +158,7 @@ def _standouts(
     They are judged together, so that the genes of a module share its weight.
     """
     own = len(model.space.rows)
-    smoothed = np.einsum("ij,ij,j->i", screen.loadings, screen.loadings, model.smoothing)
-    information = model.curvature * (np.vecdot(screen.scores, screen.scores) - smoothed).clip(1e-9)
+    information = model.curvature * (screen.squares - screen.along_axes @ model.smoothing).clip(1e-9)
     score = screen.scores @ model.unexplained(model.residuals)
     # Most features are null, so their median z should be the null's: genomic control.
     squares = own * np.median(score[:own] ** 2 / information[:own]) / NULL_MEDIAN

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from genewinnow.data.matrix import FeatureMatrix
 from genewinnow.search.passes import NothingKeptError
 from genewinnow.search.screen import associations, largest, spreads_of, standardise
+from genewinnow.search.stacked import Stacked
 
 # The most features of a ridge, and the most multiply-adds of their decomposition.
 FULL_RIDGE, QUICK_RIDGE = (10_000, 1e10), (3000, 3e8)
@@ -21,13 +22,16 @@ PRIOR_SHARE = 0.1  # so many more features join for the size of their z-score in
 
 @dataclass(frozen=True)
 class Screen:
-    """Some rows of the training matrix, none constant."""
+    """Some rows of the training matrix, none constant: the space's own, and then any others."""
 
     rows: np.ndarray
-    scores: np.ndarray  # standardised, × patients
+    scores: Stacked  # standardised, × patients
     spreads: np.ndarray  # that they were divided by
-    loadings: np.ndarray  # the scores on the space's axes
     shares: np.ndarray  # of the prior variance of all weights
+    squares: np.ndarray  # each row's sum of squared scores
+    along_axes: Stacked  # how much of that lies along each of the space's axes
+    factors: Stacked  # whose products are the rows' correlations as new patients would show them
+    unique: np.ndarray  # the share of each row's variance that the factors leave
 
 
 class Space:
@@ -50,9 +54,13 @@ class Space:
         scores, spreads = standardise(training.values[self.rows])
         self._usual = np.median(spreads)
         self._whole = self._credit(spreads).sum()
-        shares = self._credit(spreads) / self._whole
-        self.axes, self.sizes = _decomposed(scores * np.sqrt(shares)[:, None])
-        self.common = Screen(self.rows, scores, spreads, scores @ self.axes.T, shares)
+        self.axes, self.sizes = _decomposed(scores * np.sqrt(self._credit(spreads) / self._whole)[:, None])
+        # In the training patients, chance adds about the median axis's size to every axis.
+        beyond = 1 - np.median(self.sizes) / self.sizes
+        self._reliable = np.sqrt(TRUSTED * beyond[beyond > 1e-6] / patients)
+        self._own = self._fields(self.rows, scores, spreads)
+        self._is_other = self.spreads > 0
+        self._is_other[self.rows] = False
 
     def likeliest(self, residuals: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
         """For each outcome, the rows that follow it best. More patients make that choice surer."""
@@ -64,24 +72,17 @@ class Space:
 
     def screen(self, also: np.ndarray) -> Screen:
         """The space's own rows, and then those of `also` that vary."""
-        rows, own = np.setdiff1d(also[self.spreads[also] > 0], self.rows), self.common
-        if not len(rows):
-            return own
-        scores, spreads = standardise(self.training.values[rows])
-        more = rows, scores, spreads, scores @ self.axes.T, self._credit(spreads) / self._whole
-        return Screen(*map(np.concatenate, zip(vars(own).values(), more, strict=True)))
+        rows = np.unique(also[self._is_other[also]])
+        pairs = zip(self._own, self._fields(rows, *standardise(self.training.values[rows])), strict=True)
+        fields: list[Any] = [np.concatenate(both) if both[0].ndim == 1 else Stacked(*both) for both in pairs]
+        return Screen(*fields)
 
-    def factors(self, screen: Screen) -> np.ndarray:
-        """Rows × factors, whose products are the rows' correlations as new patients would show them.
-
-        In the training patients, chance adds about the median axis's size to every axis.
-        """
-        return screen.loadings[:, : len(self._reliable)] * self._reliable
-
-    @cached_property
-    def _reliable(self) -> np.ndarray:
-        beyond = 1 - np.median(self.sizes) / self.sizes
-        return np.sqrt(TRUSTED * beyond[beyond > 1e-6] / self.axes.shape[1])
+    def _fields(self, rows: np.ndarray, scores: np.ndarray, spreads: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Of a `Screen` of these rows."""
+        loadings, shares = scores @ self.axes.T, self._credit(spreads) / self._whole
+        factors = loadings[:, : len(self._reliable)] * self._reliable
+        squares, unique = np.vecdot(scores, scores), 1 - np.vecdot(factors, factors)
+        return rows, scores, spreads, shares, squares, np.square(loadings, out=loadings), factors, unique
 
     def _credit(self, spreads: np.ndarray) -> np.ndarray:
         """Features that hardly vary are mostly noise, but a wide one must not rule either."""

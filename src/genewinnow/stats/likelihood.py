@@ -116,20 +116,21 @@ class Fit(NamedTuple):
 def fit(columns: np.ndarray, loss: Loss, ridge: float = 1e-6) -> Fit:
     """Minimises loss + ridge·Σw²/2 by Newton's method. `columns` is terms × patients."""
 
-    def penalised(weights: np.ndarray) -> float:
-        return loss(weights @ columns)[0] + ridge * (weights @ weights) / 2
+    def penalised(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = loss(weights @ columns)
+        return value + ridge * (weights @ weights) / 2, columns @ gradient + ridge * weights
 
-    weights = np.zeros(len(columns))
+    value, slope = penalised(weights := np.zeros(len(columns)))
     for _ in range(MOST_STEPS):
-        score, before = weights @ columns, penalised(weights)
-        slope = columns @ loss(score)[1] + ridge * weights
-        step = np.linalg.solve(loss.curvature(score, columns) + ridge * np.eye(len(columns)), slope)
+        step = np.linalg.solve(
+            loss.curvature(weights @ columns, columns) + ridge * np.eye(len(columns)), slope
+        )
         if not slope @ step > 1e-13:
             break
-        while slope @ step > 1e-13 and not penalised(weights - step) <= before:
+        while not (after := penalised(weights - step))[0] <= value and slope @ step > 1e-13:
             step /= 2
-        weights = weights - step
-    return Fit(weights, -len(loss.outcome) * loss(weights @ columns)[0])
+        weights, (value, slope) = weights - step, after
+    return Fit(weights, -len(loss.outcome) * (value - ridge * (weights @ weights) / 2))
 
 
 def score_test(outcome: Outcome, clinical: np.ndarray, score: np.ndarray) -> float:

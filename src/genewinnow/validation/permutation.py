@@ -7,11 +7,11 @@ clear of the noise of both.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from genewinnow.backends import Backend
 from genewinnow.backends.random import stream_key
 from genewinnow.config.evaluate import Design
 from genewinnow.config.rounds import ROUNDS, Round
-from genewinnow.config.search import BENEFIT, Budget, Gp, Models, Plan
+from genewinnow.config.search import BENEFIT, Budget, Plan
 from genewinnow.model.curve import Scale
 from genewinnow.prepare.covariates import encode
 from genewinnow.progress import progress, quiet
@@ -49,17 +49,14 @@ BLOCK_STRIDE = 1_000_000  # between the numbers of two blocks' permutations
 TERMS_LEVEL = 0.001
 
 
-def first_round(data: Prepared, interactions: bool, wanted: int | None, backend: Backend) -> Round:
-    """`data` is the final models'. A number that is `wanted` is spent at once."""
+def first_round(data: Prepared, terms: Sequence[Mapping[str, Any]], wanted: int | None) -> Round:
+    """`data` and the records of `terms` are the final models'. A number that is `wanted` is spent at once."""
     most_blocks = sum(map(len, ROUNDS))
     sizes = ROUNDS[0]
     if wanted:
         sizes = list(map(len, np.array_split(range(wanted), min(most_blocks, math.ceil(wanted / sizes[0])))))
     # Where the whole cohort shows no term, a fold would not.
-    plan = data.training.plan(Gp(), Models(), data.fold.seed)
-    has_terms = interactions and bool(
-        terms_of(data.training.features, data.objective, plan, backend, TERMS_LEVEL)
-    )
+    has_terms = any(term["p"] <= TERMS_LEVEL for term in terms)
     tests = [SIGNAL, *[ADDED_VALUE] * bool(len(data.covariates))]
     tests += [BENEFIT] * (data.learning.benefit and data.learning.every_patient_trains)
     return Round(blocks=dict(enumerate(sizes, start=1)), tests=tests, finds_terms=has_terms)

@@ -4,7 +4,7 @@ import logging
 import math
 
 import numpy as np
-from scipy.special import chdtri, ndtri, xlogy
+from scipy.special import chdtrc, chdtri, ndtri, xlogy
 
 from genewinnow.backends import Backend
 from genewinnow.config.search import Plan
@@ -64,13 +64,14 @@ def find_terms(
     order = np.argsort(bars - promise, kind="stable")
     for place in order[promise[order] >= WORTH_A_TEST * bars[order]][:MOST_TESTS]:
         inputs = training.select(training.features[rows[[row for row, _ in nominees[place]]]])
-        if _likelihood_ratio(nominees[place], inputs.values, known, objective) < bars[place] * (
+        ratio = _likelihood_ratio(nominees[place], inputs.values, known, objective) / (
             1 + SMALL_SAMPLE / events
-        ):
+        )
+        if ratio < bars[place]:
             continue
         if term := evolved_term(inputs, known, objective, plan, len(terms)):
             log.info("A non-linear term holds up: %s", to_text(term.formula))
-            terms.append(term)
+            terms.append(term._replace(p=chdtrc(1, ratio) / _share(nominees[place], chances)))
             # Two modules that interact need only one pair.
             known = np.vstack(
                 [known, standardise(np.vstack([inputs.values, term.values(inputs)]), np.inf)[0]]

@@ -77,7 +77,7 @@ def pairs(scores: np.ndarray, residuals: np.ndarray, backend: Backend) -> Iterat
 def ratios(scores: np.ndarray, residuals: np.ndarray, backend: Backend) -> Iterator[Nominee]:
     """Of the first rows, as many as can be afforded, each over each other."""
     lines = scores[: math.isqrt(int(FURTHER_MULTIPLY_ADDS / scores.shape[1]))]
-    rows = np.vstack([whole_scores(residuals[None]), lines, whole_scores(SHAPES[RECIPROCAL](lines / STEPS))])
+    rows = _counting(whole_scores(residuals[None]), lines, whole_scores(SHAPES[RECIPROCAL](lines / STEPS)))
     bundles = make_bundles(np.arange(len(lines)) + 1, 0, 1, len(lines) + 1, len(rows))
     for _, top, divisor in (find_extremes(backend, rows, bundles, HITS).triplets() - 1).tolist():
         if top != divisor - len(lines):
@@ -110,5 +110,11 @@ def _strongest_pairs(scores: np.ndarray, z: np.ndarray, keep: int, backend: Back
     """Rows whose product follows `z` best and, with both ends, worst."""
     seconds = np.arange(1, len(scores) + 1)
     bundles = make_bundles(seconds, 0, 1, seconds + 1, len(scores) + 1)
-    hits = np.concatenate(find_extremes(backend, np.vstack([z, scores]), bundles, keep).ends[:ends])
+    hits = np.concatenate(find_extremes(backend, _counting(z, scores), bundles, keep).ends[:ends])
     return np.column_stack([hits["second"], hits["third"]]) - 1
+
+
+def _counting(z: np.ndarray, *rows: np.ndarray) -> np.ndarray:
+    """`z` and the rows, without the patients whose `z` is 0, as they add nothing to any product."""
+    patients = z[0] != 0 if z.any() else z[0] == 0
+    return np.vstack([part.compress(patients, axis=1) for part in (z, *rows)])

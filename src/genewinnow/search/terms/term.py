@@ -13,6 +13,7 @@ KINDS = ("curve", "pair", "triple")  # by the number of its features
 class Term(NamedTuple):
     formula: Formula
     gain: float = 0.0  # in log-likelihood, on patients whom the programs' evolution did not see
+    p: float = 1.0  # of the test that confirmed its features, after the correction for all that were scanned
 
     @property
     def inputs(self) -> list[str]:
@@ -29,4 +30,5 @@ class Term(NamedTuple):
             "inputs": self.inputs,
             "kind": kind,
             "gain": round(self.gain, 1),
+            "p": float(f"{self.p:.2g}"),
         }
