@@ -83,10 +83,13 @@ rule draw_figures:
         evidence=rules.assess_models.output,
         others=[*COHORT, *SPLIT_RESULTS, *MODELS, ANNOTATION],
     output:
-        vectors=[shown(EVALUATE / f"{name}.svg", name, "Evidence") for name in ("flow", *DRAWN_TABLES)],
+        vectors=[
+            shown(EVALUATE / f"{name}.svg", name, "Evidence")
+            for name in ("flow", *DRAWN_TABLES, *QUESTION_FIGURES)
+        ],
         both=[
             file
-            for name in ("comparison", "calibration", *EXTRAS, *QUESTION_FIGURES)
+            for name in ("comparison", "calibration", *EXTRAS)
             for file in pictures(EVALUATE / name, name, "Evidence")
         ],
     log:

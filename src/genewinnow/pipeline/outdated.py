@@ -48,10 +48,8 @@ def remove_outdated(settings: Settings) -> None:
     _remove(out.glob("cv/repeat_*"), but=[f"repeat_{number}" for number in design.searched_repeats])
     _remove(out.glob("winnow/pass*"), but=[f"pass{number + 1}" for number in range(len(passes))])
     _remove(out.glob("external/*/"), but=settings.evaluate.external)
-    _remove(
-        filter(_is_outdated_model, out.glob("model/*.json")),
-        but=[f"{name}.json" for name in settings.saved_models],
-    )
+    unasked = [file for file in out.glob("model/*.json") if file.stem not in settings.saved_models]
+    _remove(filter(_is_outdated_model, unasked))
 
 
 def remove_outdated_scans(settings: Settings) -> None:

@@ -41,6 +41,7 @@ LATER = (
 )
 # Or glibc hands freed arrays back at once, and a search spends a tenth of its time on fresh pages.
 REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+NEW_OBJECTS = 20_000  # between two collections; figures and formulas make many small ones
 STARTED = "GENEWINNOW_STARTED_SERVER"  # its name, from the program that this process was before
 
 
@@ -102,6 +103,7 @@ def _serve(listener: socket.socket) -> NoReturn:
 
 def _run_for(client: socket.socket) -> int:
     """Runs the client's file as the client itself would have, and returns the exit status."""
+    gc.set_threshold(NEW_OBJECTS)
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.default_int_handler)

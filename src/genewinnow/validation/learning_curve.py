@@ -29,8 +29,10 @@ def models_by_patients(data: Prepared, method: Method, backend: Backend) -> dict
         if data.objective.outcome.event[mask].sum() < FEWEST_EVENTS:
             continue
         with suppress(NothingKeptError):
-            training = features.select(samples=features.samples[mask])
-            model = quick_search(training, data.objective[mask], plan, backend, [name])[name]
+            samples = None if mask.all() else features.samples[mask]
+            model = quick_search(features.select(None, samples), data.objective[mask], plan, backend, [name])[
+                name
+            ]
             models[f"{PREFIX}{parts}"] = replace(model, details={"training_patients": mask.sum()})
     return models
 

@@ -9,7 +9,6 @@ clear of the noise of both.
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -142,6 +141,7 @@ def permute(
             if arms:
                 found = fold_statistics(BenefitTraining(trial.data, size), arms)
                 rows += [(number, BENEFIT, value) for number, value in found.items()]
+        trial = own = None  # frees this fold's features before the next are prepared
     table = pd.DataFrame(rows, columns=["permutation", "metric", "value"])
     table = table.groupby(["permutation", "metric"], as_index=False, sort=False).mean()
     table["value"] = table["value"].fillna(0.5 * (table["metric"] == SIGNAL)).round(9)
@@ -186,7 +186,7 @@ class _Trial:
         self.tested = data.searched.select(samples=self.patients["sample"][self.is_tested])
         self.covariates = data.encoded.loc[self.patients["sample"]].to_numpy(float).T
         self.outcome = Outcome.of(self.patients)
-        self._space = lru_cache(1)(self._space_of)
+        self._spaces: dict[bytes, Space] = {}  # the last one, by who trains
 
     def run(self, draws: Sequence[_Draw], terms: Sequence[Term] = ()) -> Iterator[tuple[int, str, float]]:
         """Each test's statistic, or NaN where either side of the fold lacks the outcomes for one."""
@@ -215,9 +215,11 @@ class _Trial:
         )
         return (~self.is_tested & has_outcome).tobytes()
 
-    def _space_of(self, trains: bytes) -> Space:
-        training = self.data.searched.select(samples=self.patients["sample"][np.frombuffer(trains, bool)])
-        return Space(training, QUICK_RIDGE, self.data.prior)
+    def _space(self, trains: bytes) -> Space:
+        if trains not in self._spaces:
+            training = self.data.searched.select(samples=self.patients["sample"][np.frombuffer(trains, bool)])
+            self._spaces = {trains: Space(training, QUICK_RIDGE, self.data.prior)}
+        return self._spaces[trains]
 
     def _objective(self, draw: _Draw, trains: np.ndarray) -> Objective | None:
         outcome, learning = self.outcome[draw.source[trains]], self.data.learning

@@ -102,7 +102,7 @@ def _of_the_evidence(result: Result) -> Iterator[tuple[str, Drawing]]:
 def _of_the_questions(result: Result) -> Iterator[tuple[str, Drawing]]:
     for question in result.questions:
         for name in question.figures:
-            yield name, Drawing(f"evaluate/{name}", partial(OF_QUESTIONS[name], result))
+            yield name, Drawing(f"evaluate/{name}", partial(OF_QUESTIONS[name], result), has_png=False)
 
 
 def _of_the_resampling(result: Result) -> Iterator[tuple[str, Drawing]]:

@@ -117,4 +117,8 @@ def _strongest_pairs(scores: np.ndarray, z: np.ndarray, keep: int, backend: Back
 def _counting(z: np.ndarray, *rows: np.ndarray) -> np.ndarray:
     """`z` and the rows, without the patients whose `z` is 0, as they add nothing to any product."""
     patients = z[0] != 0 if z.any() else z[0] == 0
-    return np.vstack([part.compress(patients, axis=1) for part in (z, *rows)])
+    found, start = np.empty((1 + sum(map(len, rows)), patients.sum()), np.float32), 0
+    for part in (z, *rows):
+        np.take(part, np.flatnonzero(patients), 1, found[start : start + len(part)], "clip")  # unbuffered
+        start += len(part)
+    return found
