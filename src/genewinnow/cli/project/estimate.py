@@ -14,29 +14,30 @@ from genewinnow.config.rounds import REPEATS_A_BLOCK, ROUNDS
 from genewinnow.config.search import COMBINED, Gp, Plan
 from genewinnow.config.settings import Settings
 from genewinnow.pipeline.resources import GPU_GAIN
+from genewinnow.search.baselines.penalised import MOST_COMPONENTS
 from genewinnow.search.gp.engine import memory_needed
 from genewinnow.search.sizing import fitted_budget
+from genewinnow.search.terms.scans import MOST_MULTIPLY_ADDS
 from genewinnow.validation.permutation import FEWEST_TO_CLAIM, MOST_FOLDS
 
 # The seconds that one core takes for one unit, on a machine where the probe takes PROBE_SECONDS.
 SECONDS = {
-    "start": 12.0,  # Snakemake, the small jobs, the figures and the report
+    "start": 9.0,  # Snakemake, the small jobs, the figures and the report
+    "assessed": 5e-3,  # a patient, by the metrics and their intervals
     "cell": 5e-7,  # of a chip: read, normalised, flagged and drawn
-    "read": 3e-7,  # a value of a matrix: parsed, compared and surveyed
-    "prepared": 4e-8,  # a value, by a fold
-    "training": 1.5,  # of the models and the baselines, however small the data
-    "searched": 3e-7,  # a value, by those
-    "program": 4e-8,  # bred
+    "read": 4e-7,  # a value of a matrix: parsed, compared and surveyed
+    "prepared": 1.5e-8,  # a value, by a fold
+    "training": 1.2,  # of the models and the baselines, however small the data
+    "searched": 1.8e-7,  # a value, by those
+    "decomposed": 3e-6,  # a pair of patients, by their ridges
+    "program": 7e-8,  # bred
     "evaluation": 5e-10,  # of a program on a patient
     "product": 1 / MULTIPLY_ADDS_PER_CORE_SECOND,  # in the scans for pairs and triplets
-    "gram": 2e-10,  # patients² × the ridge's features
-    "decomposition": 1e-9,  # patients³
-    "permuted": 0.02,  # a small search, in one fold
-    "screened": 4e-9,  # a value, by such a search
+    "permuted": 0.008,  # a small search, in one fold
+    "screened": 5e-10,  # a value, by such a search
     "benefit": 0.02,  # a search for it, in one fold
 }
-PROBE_SECONDS = 0.012
-MOST_PAIR_PRODUCTS, MOST_IN_RIDGE = 1.5e11, 10_000  # beyond which the search takes only the best features
+PROBE_SECONDS = 0.014
 # Bytes. The jobs share the libraries, and the file of the matrix.
 MAIN_BYTES, LIBRARY_BYTES, JOB_BYTES = 150e6, 200e6, 100e6
 BYTES_A_VALUE, BYTES_A_PATIENT_PAIR = 12, 32
@@ -85,7 +86,7 @@ def estimate(settings: Settings, size: Size, cores: int, on_gpu: bool = False) -
 def probe_seconds() -> float:
     """The least CPU time of a few tries at a mix of NumPy and plain Python, as a run is."""
     values, seconds = np.random.default_rng(0).random((500, 500), np.float32), []
-    for _ in range(5):
+    for _ in range(15):
         started = time.thread_time()
         np.exp(np.sort(values)).std(axis=0).dot(np.einsum("ij,kj->ik", values, values[:100]))
         sorted(map(str, range(50_000)))
@@ -111,7 +112,7 @@ def stages(settings: Settings, size: Size, on_gpu: bool, is_close: bool) -> dict
         triplets = sum(most_triplets(settings, size).values())
         products = triplets * (size.training or size.samples) / (GPU_GAIN if on_gpu else 1)
         found[f"LA, at most {triplets:,} triplets"] = Stage({"product": products}, 1, True)
-    return found | {"small jobs": Stage({"start": 1})}
+    return found | {"small jobs": Stage({"start": 1, "assessed": size.training})}
 
 
 def _evolving(plan: Plan, patients: float, on_gpu: bool) -> dict[str, float]:
@@ -124,9 +125,8 @@ def _training(settings: Settings, size: Size, patients: float) -> dict[str, floa
         "training": 1,
         "prepared": size.inputs * size.samples,
         "searched": size.inputs * patients,
-        "product": min(size.inputs**2 * patients / 2, MOST_PAIR_PRODUCTS) * settings.models.interactions,
-        "gram": patients**2 * min(size.inputs, MOST_IN_RIDGE),
-        "decomposition": patients**3,
+        "product": min(size.inputs**2 * patients / 2, MOST_MULTIPLY_ADDS) * settings.models.interactions,
+        "decomposed": patients * min(patients, size.inputs, MOST_COMPONENTS),
         "benefit": settings.models.benefit,
     }
 
