@@ -64,6 +64,18 @@ def test_ties_go_to_the_lower_rows(backend, largest):
         np.testing.assert_array_equal(rows_of(hits), triplets[best])
 
 
+@pytest.mark.parametrize(
+    ("largest", "samples", "step"), [(8, 161, 1), (181, 8, 1), (182, 8, 1), (181, 400, 1), (8, 30, 0.5)]
+)
+def test_whole_numbers_sum_rightly_on_either_side_of_an_overflow(backend, largest, samples, step):
+    scores = np.random.default_rng(3).integers(-largest, largest + 1, (40, samples)).astype(np.float32)
+    scores[:3], scores[3], scores[4:-1] = largest, -largest, step * scores[4:-1]
+    expected = np.sort(sums(scores, triplets_of_sets(np.ones((3, 40)))))
+    high, low = scan(backend, scores, cube(40), 200).ends
+    np.testing.assert_allclose(high["strength"], expected[::-1][:200], rtol=1e-5)
+    np.testing.assert_allclose(-low["strength"], expected[:200], rtol=1e-5)
+
+
 def test_a_few_pairs_meet_many_z(backend):
     scores = np.random.default_rng(2).standard_normal((8300, 6), np.float32)
     pairs, in_z = np.array([[5, 1], [8299, 70]]), np.arange(8300) > 3
