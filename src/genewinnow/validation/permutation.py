@@ -125,23 +125,24 @@ def permute(
             everyone = Prepared.of(setup, Fold(patients.assign(set="train"), design.seed))
             arms = reassigned(BenefitTraining(everyone, size), groups, randoms)
 
-    seed, rows = stream_key(design.seed, STREAM + 2, repeat) >> 32, list[tuple[int, str, float]]()
+    seed = stream_key(design.seed, STREAM + 2, repeat) >> 32
     search = Plan.of(method.gp, budget.overriding(QUICK_BUDGET), method.models, seed)
+
+    def rows_of(fold: Fold) -> Iterator[tuple[int, str, float]]:
+        """A function of its own, so that one fold's features are freed before the next are prepared."""
+        trial = _Trial(Prepared.of(setup, fold), search, setup.backend)
+        if tests:
+            own = trial.data.training if plan.finds_terms else None
+            terms = terms_of(own.features, own.objective, search, setup.backend, TERMS_LEVEL) if own else []
+            yield from trial.run([_Draw(0, tests, np.arange(len(patients)))], terms)
+            yield from progress(trial.run(draws), "Permutations", "searches", len(draws))
+        if arms:
+            found = fold_statistics(BenefitTraining(trial.data, size), arms)
+            yield from ((number, BENEFIT, value) for number, value in found.items())
+
     sets = _drawn(patients, outcome, design, seed) if is_drawn else _fixed(patients, first)
-    for fold in sets:
-        with quiet():
-            trial = _Trial(Prepared.of(setup, fold), search, setup.backend)
-            if tests:
-                own = trial.data.training if plan.finds_terms else None
-                terms = (
-                    terms_of(own.features, own.objective, search, setup.backend, TERMS_LEVEL) if own else []
-                )
-                rows += trial.run([_Draw(0, tests, np.arange(len(patients)))], terms)
-                rows += progress(trial.run(draws), "Permutations", "searches", len(draws))
-            if arms:
-                found = fold_statistics(BenefitTraining(trial.data, size), arms)
-                rows += [(number, BENEFIT, value) for number, value in found.items()]
-        trial = own = None  # frees this fold's features before the next are prepared
+    with quiet():
+        rows = [row for fold in sets for row in rows_of(fold)]
     table = pd.DataFrame(rows, columns=["permutation", "metric", "value"])
     table = table.groupby(["permutation", "metric"], as_index=False, sort=False).mean()
     table["value"] = table["value"].fillna(0.5 * (table["metric"] == SIGNAL)).round(9)
