@@ -130,7 +130,7 @@ def fit(columns: np.ndarray, loss: Loss, ridge: float = 1e-6) -> Fit:
         while not (after := penalised(weights - step))[0] <= value and slope @ step > 1e-13:
             step /= 2
         weights, (value, slope) = weights - step, after
-    return Fit(weights, -len(loss.outcome) * (value - ridge * (weights @ weights) / 2))
+    return Fit(weights, -len(loss.outcome) * float(value - ridge * (weights @ weights) / 2))
 
 
 def score_test(outcome: Outcome, clinical: np.ndarray, score: np.ndarray) -> float:
