@@ -21,7 +21,9 @@ from genewinnow.stats.likelihood import fit
 log = logging.getLogger(__name__)
 
 MOST_TERMS, MOST_TESTS = 4, 25
-FAMILY_ERROR = 0.05
+# A false term costs a model several times what a barely found one gains. With few events its weight is
+# largest, and a true one is all but out of reach.
+FAMILY_ERROR, WITH_FEW_EVENTS = 0.01, 0.001
 FEWEST_EVENTS, FEWEST_FOR_MORE = 10, 120  # or patients in the smaller class; "more" is ratios and triples
 WORTH_A_TEST = 0.5  # of the test's critical value, in the scan
 SMALL_SAMPLE = 6  # in events; set by simulation, as the chi-squared tail is too thin this far out
@@ -40,6 +42,8 @@ def find_terms(
         events = min(events, patients - events)
     if events < FEWEST_EVENTS:
         return []
+    if events < FEWEST_FOR_MORE:
+        level = min(level, WITH_FEW_EVENTS)
     rows = np.union1d(largest(ridge.space.spreads, scans.affordable_features(patients)), ridge.screen.rows)
     rows = rows[np.argsort(-ridge.space.spreads[rows].astype(np.float32), kind="stable")]
     scores = scans.whole_scores(training.values[rows])
