@@ -125,9 +125,11 @@ def main(options: argparse.Namespace, scratch: Path) -> None:
     data, header = cohort(patients, genes), ("seconds", "ratio to the first row", "peak MB, all processes")
     title = f"simulated, {patients:,} patients × {genes:,} genes"
     if "run" in parts:
-        rows = [(ours := whole_run(data)).row("`genewinnow run`", ours)]
-        if options.against:
-            rows.append(whole_run(data, options.against).row(f"the same, of {options.against.name}", ours))
+        rivals = [None, *filter(None, [options.against])]
+        turns = [[whole_run(data, checkout) for checkout in rivals] for _ in range(options.turns)]
+        ours, *theirs = (sorted(costs)[len(costs) // 2] for costs in zip(*turns, strict=True))
+        rows = [ours.row("`genewinnow run`", ours)]
+        rows += [cost.row(f"the same, of {options.against.name}", ours) for cost in theirs]
         for size in [(10 * patients, genes), (patients, 10 * genes)] * options.large:
             rows.append(whole_run(cohort(*size)).row("the same, on {:,} × {:,}".format(*size), ours))
         print_table((title, *header), rows)
@@ -142,6 +144,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="a peer brings `discover`")
     parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="time its `run` too")
+    parser.add_argument("--turns", type=int, default=3, help="of the two runs; each one's median is shown")
     parser.add_argument("--large", action="store_true", help="`run` on ten times the patients, and the genes")
     parser.add_argument("--patience", type=float, default=3, help="stop a peer at this multiple of our time")
     parser.add_argument("--patients", type=int, default=200)

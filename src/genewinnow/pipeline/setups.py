@@ -14,6 +14,8 @@ from genewinnow.prepare.preparer import PreparerFiles, Work
 from genewinnow.training.prepared import Fold, Prepared
 from genewinnow.training.setup import Setup, z_by_feature
 
+Method.model_rebuild()  # once, in the server that the jobs are forked from
+
 
 @dataclass
 class FinalFold:

@@ -1,7 +1,9 @@
 """The two halves of a winnowing pass: many GP runs, and the count of the features that their winners use."""
 
 import logging
+import math
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -74,18 +76,21 @@ def last_generation(winners: pd.DataFrame) -> pd.DataFrame:
 def count_uses(winners: pd.DataFrame, stage: Stage) -> pd.DataFrame:
     """feature, uses, kept; the most used first. Fitter winners, then names, break ties."""
     winners, least = last_generation(winners), stage.rule.min_uses or 1
-    used = winners.assign(feature=[inputs_of(parse(text)) for text in winners["formula"]]).explode("feature")
-    usage = used.groupby("feature", as_index=False).agg(uses=("fitness", "size"), merit=("fitness", "sum"))
-    usage = usage.sort_values(["uses", "merit", "feature"], ascending=[False, False, True], ignore_index=True)
-    kept = (usage["uses"] >= least) & (usage.index < (stage.rule.top or len(usage)))
+    users = defaultdict(list)  # the fitness of each winner that uses a feature
+    for text, fitness in zip(winners["formula"].tolist(), winners["fitness"].tolist(), strict=True):
+        for name in inputs_of(parse(text)):
+            users[name].append(fitness)
+    names = sorted(users, key=lambda name: (-len(users[name]), -math.fsum(users[name]), name))
+    uses = np.array([len(users[name]) for name in names], int)
+    kept = (uses >= least) & (np.arange(len(uses)) < (stage.rule.top or len(uses)))
     if not kept.any():
         raise NothingKeptError(
-            f"Pass {stage.number} keeps no feature: its {len(winners):,} winners use {len(usage):,} "
-            f"features, none more than {max(usage['uses'], default=0)} times. Lower min_uses in gp.passes "
+            f"Pass {stage.number} keeps no feature: its {len(winners):,} winners use {len(uses):,} "
+            f"features, none more than {max(uses, default=0)} times. Lower min_uses in gp.passes "
             f"(now {least}), raise runs, or keep the `top` features instead."
         )
-    log.info("Pass %d: the winners use %d features, and %d are kept", stage.number, len(usage), kept.sum())
-    return usage[["feature", "uses"]].assign(kept=kept.astype(int))
+    log.info("Pass %d: the winners use %d features, and %d are kept", stage.number, len(uses), kept.sum())
+    return pd.DataFrame({"feature": names, "uses": uses, "kept": kept.astype(int)})
 
 
 def kept_features(usage: pd.DataFrame) -> list[str]:

@@ -15,7 +15,7 @@ from genewinnow.search.triplets.bundles import make_bundles
 from genewinnow.search.triplets.engine import find_extremes
 
 LIMIT, STEPS = 2.5, 3  # scores are cut off at so many deviations, and have so many steps in one
-MOST_MULTIPLY_ADDS, MOST_VALUES = 1.5e11, 2.5e7  # of the scan of pairs: about two seconds, and 200 MB
+MOST_MULTIPLY_ADDS, MOST_VALUES = 1.5e11, 2.5e7  # of the scan of pairs: about two seconds, and 150 MB
 FURTHER_MULTIPLY_ADDS = 2.5e10  # of the scan of ratios, and of triples
 MOST_SUSPECTS, MOST_SUSPECT_PAIRS = 2500, 50_000
 HITS, LEADERS = 100, 5
@@ -38,7 +38,7 @@ def affordable_features(patients: int) -> int:
 
 def whole_scores(values: np.ndarray) -> np.ndarray:
     """Scaled twice, as outliers widen a spread."""
-    scores = np.empty(values.shape, np.float32)
+    scores = np.empty(values.shape, np.int8)
     for rows in blocks(values):
         scores[rows] = np.rint(STEPS * standardise(standardise(values[rows], LIMIT)[0], LIMIT)[0])
     return scores
@@ -54,7 +54,7 @@ def curves(scores: np.ndarray, residuals: np.ndarray, leaders: np.ndarray) -> It
         along, patients = line @ targets, line.shape[1]
         found[0, rows] = along**2 / patients
         for shape in range(1, len(SHAPES)):
-            bent = SHAPES[shape](scores[rows] / STEPS).astype(float)
+            bent = SHAPES[shape](scores[rows] / np.float32(STEPS)).astype(float)
             shared = np.vecdot(bent, line) / patients
             left = np.vecdot(bent, bent) - bent.sum(axis=1) ** 2 / patients - patients * shared**2
             found[shape, rows] = (bent @ targets - shared[:, None] * along) ** 2 / (left[:, None] + 1)
@@ -77,7 +77,9 @@ def pairs(scores: np.ndarray, residuals: np.ndarray, backend: Backend) -> Iterat
 def ratios(scores: np.ndarray, residuals: np.ndarray, backend: Backend) -> Iterator[Nominee]:
     """Of the first rows, as many as can be afforded, each over each other."""
     lines = scores[: math.isqrt(int(FURTHER_MULTIPLY_ADDS / scores.shape[1]))]
-    rows = _counting(whole_scores(residuals[None]), lines, whole_scores(SHAPES[RECIPROCAL](lines / STEPS)))
+    rows = _counting(
+        whole_scores(residuals[None]), lines, whole_scores(SHAPES[RECIPROCAL](lines / np.float32(STEPS)))
+    )
     bundles = make_bundles(np.arange(len(lines)) + 1, 0, 1, len(lines) + 1, len(rows))
     for _, top, divisor in (find_extremes(backend, rows, bundles, HITS).triplets() - 1).tolist():
         if top != divisor - len(lines):
@@ -90,7 +92,7 @@ def triples(scores: np.ndarray, deviances: np.ndarray, backend: Backend) -> Iter
     """
     features, signed = len(scores), whole_scores(deviances[None])
     extreme = whole_scores(deviances[None] ** 2)
-    extreme = np.rint(4 * (extreme - extreme.mean()))
+    extreme = np.rint(4 * (extreme - extreme.mean())).astype(np.int8)
     centred = extreme[0] - extreme.mean(dtype=float)
     following = np.concatenate([np.abs(scores[rows]) @ centred for rows in blocks(scores)]).round(3)
     suspects = np.sort(largest(following - following.min() + 1, MOST_SUSPECTS))
@@ -99,7 +101,8 @@ def triples(scores: np.ndarray, deviances: np.ndarray, backend: Backend) -> Iter
     # The kernel multiplies three rows, so the residual goes into copies of the first.
     firsts, copy = np.unique(first, return_inverse=True)
     bundles = make_bundles(second, features + copy, features + copy + 1, 0, features)
-    hits = find_extremes(backend, np.vstack([scores, signed * scores[firsts]]), bundles, HITS).triplets()
+    copies = signed.astype(np.int16) * scores[firsts]
+    hits = find_extremes(backend, np.vstack([scores, copies]), bundles, HITS).triplets()
     hits[:, 2] = firsts[hits[:, 2] - features]
     for rows in np.unique(np.sort(hits), axis=0).tolist():
         if len(set(rows)) == 3:
@@ -117,8 +120,4 @@ def _strongest_pairs(scores: np.ndarray, z: np.ndarray, keep: int, backend: Back
 def _counting(z: np.ndarray, *rows: np.ndarray) -> np.ndarray:
     """`z` and the rows, without the patients whose `z` is 0, as they add nothing to any product."""
     patients = z[0] != 0 if z.any() else z[0] == 0
-    found, start = np.empty((1 + sum(map(len, rows)), patients.sum()), np.float32), 0
-    for part in (z, *rows):
-        np.take(part, np.flatnonzero(patients), 1, found[start : start + len(part)], "clip")  # unbuffered
-        start += len(part)
-    return found
+    return np.vstack([part.compress(patients, axis=1) for part in (z, *rows)])

@@ -13,7 +13,7 @@ class CpuScanner:
 
     def __init__(self, cpu: Cpu, scores: np.ndarray) -> None:
         twins = _as_twins(scores) if cpu.call("la", "takes_twins") else None
-        self.cpu, self.scores = cpu, scores if twins is None else twins
+        self.cpu, self.scores = cpu, scores.astype(np.float32, copy=False) if twins is None else twins
         self.kernel = "scan_lines" if twins is None else "scan_twins"
         self.batch_triplets = MULTIPLY_ADDS_PER_THREAD * cpu.threads / scores.shape[1]
         self.panels = _as_panels(self.scores, cpu.call("la", "panel_rows"))
@@ -27,7 +27,7 @@ class CpuScanner:
 
 def _as_twins(scores: np.ndarray) -> np.ndarray | None:
     """Two samples to a cell, if all are whole numbers so small that no product or sum can overflow."""
-    (rows, samples), largest = scores.shape, float(max(scores.max(), -scores.min()))
+    (rows, samples), largest = scores.shape, max(float(scores.max()), -float(scores.min()))
     if largest**2 >= 2**15 or largest**3 * samples >= 2**31 or (scores[-1] % 1).any():
         return None
     halves = np.zeros((rows, samples + samples % 2), np.int16)

@@ -23,13 +23,17 @@ def find_extremes(
     keep: int,
     watch: Callable[[list[np.ndarray]], Iterable[np.ndarray]] = iter,
 ) -> Extremes:
-    """`scores` is rows × samples. `watch` wraps the list of batches, to show progress."""
+    """`scores` is rows × samples, in float32 or integers. `watch` wraps the batches, to show progress."""
     _check(scores, bundles, keep)
     best = Extremes(keep)
     if len(bundles):
         remedy = "Filter the scan (most_variable, pm_only), or lower la.top."
         require_memory(backend, _needed_bytes(backend, scores, keep), "The Liquid Association scan", remedy)
-        scanner = CpuScanner(backend, scores) if isinstance(backend, Cpu) else GpuScanner(backend, scores)
+        scanner = (
+            CpuScanner(backend, scores)
+            if isinstance(backend, Cpu)
+            else GpuScanner(backend, scores.astype(np.float32, copy=False))
+        )
         for batch in watch(work.batches(bundles, scanner.batch_triplets, scanner.batch_lines)):
             scanner.scan(work.lines_of(batch), best)
     return best
@@ -40,11 +44,13 @@ def _needed_bytes(backend: Backend, scores: np.ndarray, keep: int) -> int:
         hits, lines = 8 * keep * (backend.threads + 1), CpuScanner.batch_lines
     else:
         hits, lines = 2 * capacity_for(keep), GpuScanner.batch_lines
-    return scores.nbytes + hits * HIT.itemsize + lines * LINE_BYTES
+    return 4 * scores.size + hits * HIT.itemsize + lines * LINE_BYTES
 
 
 def _check(scores: np.ndarray, bundles: np.ndarray, keep: int) -> None:
-    require_array("scores", scores, np.float32, (None, None))
+    require_array(
+        "scores", scores, scores.dtype.type if scores.dtype.kind == "i" else np.float32, (None, None)
+    )
     require_array("bundles", bundles, np.int32, (None, 5))
     if keep < 1 or scores.shape[1] < 1 or len(scores) > MAX_ROWS:
         raise GenewinnowError(f"Cannot keep {keep} triplets of a matrix of the shape {scores.shape}")
