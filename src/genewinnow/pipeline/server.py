@@ -40,7 +40,7 @@ LATER = (
     "matplotlib.backends.backend_svg",
 )
 # Or glibc hands freed arrays back at once, and a search spends a tenth of its time on fresh pages.
-REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 NEW_OBJECTS = 20_000  # between two collections; figures and formulas make many small ones
 STARTED = "GENEWINNOW_STARTED_SERVER"  # its name, from the program that this process was before
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse, special
 
 from genewinnow import wording
 from genewinnow.data.remarks import Remarks
@@ -112,7 +112,7 @@ class _Strata:
         """
         groups, within = (self.batch, self._everyone) if groups is None else (groups, self.batch)
         shares, terms, free = _explained(self._residuals(within)[:, None], groups, within)
-        return float(stats.chi2.sf(shares[0] * free, terms)) if terms else 1.0
+        return float(special.chdtrc(terms, shares[0] * free)) if terms else 1.0
 
     def can_learn(self, batch: pd.Series) -> bool:
         """Whether enough of the outcome's variation lies within batches of which a fold can hold two."""
@@ -148,9 +148,8 @@ class _Strata:
         if not len(shares) or free <= terms:
             return STRICT
         beyond_chance = 1 - (1 - shares) * free / (free - terms)
-        chance = stats.beta(terms / 2, (free - terms) / 2)
-        shows_in_one = chance.sf(shares.max()) * len(shares) < USUAL
-        shows_in_all = np.mean(shares > chance.isf(USUAL)) > 2 * USUAL
+        p = special.betaincc(terms / 2, (free - terms) / 2, shares.clip(0, 1))
+        shows_in_one, shows_in_all = p.min() * len(shares) < USUAL, np.mean(p < USUAL) > 2 * USUAL
         if (shows_in_all and beyond_chance.mean() >= PLAIN_IN_ALL) or (
             shows_in_one and beyond_chance.max() >= PLAIN_IN_ONE
         ):

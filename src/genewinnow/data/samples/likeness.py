@@ -1,7 +1,7 @@
 """How alike two samples are in what is their own, once what a subtype or batch shares has been damped."""
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtri
 
 from genewinnow.data.samples.profiles import Profiles
 
@@ -36,7 +36,7 @@ class Likeness:
 
         # In a subtype many samples are near, and then none of them is unusually so.
         rank = min(USUAL_REPLICATES, nearest.shape[1])
-        expected = max(stats.norm.isf((rank - 0.5) / count), 1)
+        expected = max(-ndtri((rank - 0.5) / count), 1)
         self._spread = np.maximum(spread, (nearest[:, rank - 1] - self._centre) / expected)
         is_unusual = nearest > (self._centre + UNUSUAL * self._spread)[:, None]
         self.unusual_share = max(is_unusual.sum() / count / (count - 1), 1e-4)  # of all pairs

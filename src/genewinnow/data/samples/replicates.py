@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+import scipy
+from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
 from genewinnow.data.clinical.column_names import says
@@ -120,7 +121,8 @@ def _by_likeness(patients: pd.DataFrame, likeness: Likeness) -> tuple[np.ndarray
     if (z > UNUSUAL).sum() > 2 and _beyond_chance(z > UNUSUAL, likeness.unusual_share) < IMPOSSIBLE:
         best = np.zeros(len(patients))
         np.maximum.at(best, tied, z[:, None])
-        is_near = stats.false_discovery_control(stats.norm.sf(z)) < UNLIKELY
+        # scipy.stats loads only here, as it would delay every run by half a second.
+        is_near = scipy.stats.false_discovery_control(special.ndtr(-z)) < UNLIKELY
         is_near &= z > best[tied].min(axis=1) / 2  # two patients may tie, each with replicates
         is_certain |= is_pure & is_small
     certain = np.vstack([isolated[is_certain.to_numpy(bool)], tied[is_near]])
@@ -152,7 +154,7 @@ def _share_outcomes(patients: pd.DataFrame, pairs: np.ndarray) -> bool:
         return False
     residuals = loss_of(Outcome.of(patients.filter(["label", "time", "event"]))).residuals()
     products = (residuals - residuals.mean())[pairs].prod(axis=1)
-    return bool(products.sum() > stats.norm.isf(UNLIKELY) * np.sqrt(products @ products))
+    return bool(products.sum() > -special.ndtri(UNLIKELY) * np.sqrt(products @ products))
 
 
 def _groups(pairs: np.ndarray, count: int) -> np.ndarray:
@@ -169,7 +171,7 @@ def _outcomes(patients: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _beyond_chance(hits: np.ndarray, chance: np.ndarray | float) -> float:
-    return float(stats.binom.sf(hits.sum() - 1, len(hits), np.mean(chance))) if hits.any() else 1.0
+    return float(special.bdtrc(hits.sum() - 1, len(hits), np.mean(chance))) if hits.any() else 1.0
 
 
 def _linked(pairs: Iterable[tuple[int, int]], samples: pd.Index) -> dict[str, str]:
