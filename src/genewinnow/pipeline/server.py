@@ -26,6 +26,7 @@ from typing import NoReturn
 
 # A run's first jobs need the first imports alone, and are served between the later ones.
 FIRST = (
+    "snakemake.io",
     "snakemake.iocontainers",
     "snakemake.logging",
     "genewinnow.pipeline.job",
@@ -83,6 +84,7 @@ def _serve(listener: socket.socket) -> NoReturn:
     gc.disable()
     for name in FIRST:
         importlib.import_module(name)
+    importlib.import_module("threadpoolctl").threadpool_info()  # it remembers the libraries that it found
     later = list(LATER)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while sys.stdin not in (ready := select.select([listener, sys.stdin], [], [], 0 if later else None)[0]):
