@@ -71,8 +71,7 @@ def simulate(effect: str, seed: int) -> tuple[FeatureMatrix, Outcome, np.ndarray
     return genes, Outcome.survival(np.minimum(death, leaving), death < leaving), hazard
 
 
-@cache
-def read_cohort(name: str) -> tuple[FeatureMatrix, Outcome]:
+def as_measured(name: str) -> tuple[FeatureMatrix, Outcome]:
     data, stem = real_data(), COHORTS[name].stem
     if name == "Uppsala":
         table, matrix = pd.read_csv(data / stem / "clinical.csv", index_col=0).iloc[:, -2:], "expression_1000"
@@ -81,12 +80,19 @@ def read_cohort(name: str) -> tuple[FeatureMatrix, Outcome]:
         matrix = "counts" if name == "TCGA-OV" else "expression"
     table = table.apply(pd.to_numeric, errors="coerce").dropna()
     genes = FeatureMatrix.read(data / f"{stem}{matrix}.tsv.gz", table.index).select(samples=list(table.index))
+    return genes, Outcome.survival(*table.to_numpy().T)
+
+
+@cache
+def read_cohort(name: str) -> tuple[FeatureMatrix, Outcome]:
+    """On a log scale, with no gaps."""
+    genes, outcome = as_measured(name)
     values = genes.values
-    if matrix == "counts":
+    if name == "TCGA-OV":
         values = np.log2(1 + 1e6 * values / values.sum(axis=0))
     is_whole = np.isfinite(values).all(axis=1)
     genes = replace(genes, values=values[is_whole].astype(np.float32), features=genes.features[is_whole])
-    return genes, Outcome.survival(*table.to_numpy().T)
+    return genes, outcome
 
 
 @cache

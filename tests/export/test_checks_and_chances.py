@@ -141,6 +141,15 @@ def test_a_scorer_finds_a_filler_in_every_sample(language, tmp_path):
     assert_exports(tmp_path / "m.json", language, table, expected, tmp_path)
 
 
+@pytest.mark.parametrize("language", ["python", "r", "html"])
+def test_unlogged_ratios_are_not_taken_for_a_shift(language, tmp_path):
+    training, new = ((own - TRAINING.mean()) / 5 for own in (TRAINING, NEW))
+    (model := fitted(training)).save(tmp_path / "m.json")
+    expected = model.predict(table := (2**new).round(4))
+    assert expected["warning"].str.contains("not on the training data's scale").all()
+    assert_exports(tmp_path / "m.json", language, table, expected, tmp_path)
+
+
 def test_r_scores_a_data_table(combined, tmp_path):
     export(combined, "r", tmp_path / "scorer.r")
     expected = by_r(tmp_path / "scorer.r", NEW.join(CLINICAL), [3])

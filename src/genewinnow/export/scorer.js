@@ -131,7 +131,9 @@ function byPanel(given, inputs, others) {
     return read(given, inputs, [0], say("relogged", "", CHECKS.log2 ? "on" : "not on"), "", !CHECKS.log2);
   }
   const level = mean(logs.filter(isKnown)), isCentred = Math.abs(level) < 1 && mean(CHECKS.panel.mean) - level > 1;
-  const isRescaled = RULES.OTHER_LOGS.some((by) => worst(logs.map((value) => value * by)) < Math.max(moved, 1));
+  const readings = RULES.OTHER_LOGS.map((by) => logs.map((value) => value * by));
+  if (!logs.some((value) => value <= 0)) readings.push(logs.map(Math.log2));
+  const isRescaled = readings.some((reading) => worst(reading) < Math.max(moved, 1));
   if (odd === 2 || (odd && moved === 2) || isCentred || isRescaled) return refused("scale");
   if (moved < 2) return moved ? unsure(given, inputs, shift) : read(given, inputs, [0]);
   const shifts = [shift, shift - error, shift + error];

@@ -58,7 +58,10 @@ def description(signature: Signature) -> list[str]:
         *simulated,
         *as_measured(signature).splitlines(),
         f"A sample that lacks {lacking}, or is unlike the training samples, has no score, and its warning "
-        "says why. From the inputs alone, a small shift in all values cannot be told from a patient's risk.",
+        "says why.",
+        "Its weights sum to zero, so a shift in all of a sample's values changes no score."
+        if signature.ignores_level
+        else "From the inputs alone, a small shift in all values cannot be told from a patient's risk.",
         *(f"Follow-up ended at {end:.1f} years, so no chance is given beyond that." for end in ends),
     ]
 

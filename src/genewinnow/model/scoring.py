@@ -106,7 +106,7 @@ def _screened(
         _require_inputs(checks, batch)
         if scale == "frozen" or (scale == "auto" and not preparer.adapt(batch, scale, work, []).matched):
             has_panel = checks.panel and batch.features.isin(checks.panel.genes).sum() >= FEWEST_IN_PANEL
-            if checks.level and checks.panel and not has_panel:
+            if checks.level and checks.panel and not (has_panel or signature.ignores_level):
                 log.warning("%s: %s", name, ONLY_INPUTS)
             return without_dead(screen(signature, checks, batch, clinical), checks, batch)
     inputs = preparer.adapt(batch, scale, work, [] if is_matrix else signature.inputs)

@@ -70,6 +70,11 @@ class Signature:
         """The curve, unless it is of two classes."""
         return self.curve if self.curve and self.curve.times else None
 
+    @property
+    def ignores_level(self) -> bool:
+        """Whether its weights were made to sum to zero."""
+        return bool(self.details.get("balanced"))
+
     def require_risk(self, use: str) -> None:
         if self.arms:
             raise GenewinnowError(

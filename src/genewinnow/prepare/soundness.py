@@ -272,9 +272,10 @@ def _by_panel(
 
 
 def _is_rescaled(panel: Panel, logs: np.ndarray, grade: int) -> bool:
-    """Whether z-scores or another logarithm explain an unusual sample better."""
+    """Whether z-scores, another logarithm or unlogged ratios explain an unusual sample better."""
     is_centred = abs(np.nanmean(logs)) < 1 < np.mean(panel.mean) - np.nanmean(logs)
-    return is_centred or any(max(_compare(panel, logs * factor)[2:]) < grade for factor in OTHER_LOGS)
+    readings = [logs * factor for factor in OTHER_LOGS] + [np.log2(logs)] * (not (logs <= 0).any())
+    return is_centred or any(max(_compare(panel, reading)[2:]) < grade for reading in readings)
 
 
 def _compare(panel: Panel, logs: np.ndarray) -> tuple[float, float, int, int]:

@@ -106,7 +106,7 @@ def quick_searches(
             found["paper"] = paper_model(last_generation(winners), inputs, plan.models.paper_tolerance)
         if blended := [name for name in MODEL_NAMES if name in names and name != "paper"]:
             blend = Blend.of(space, also, objective, terms)
-            found |= {name: _blended(name, blend, plan) for name in blended}
+            found |= {name: _blended(name, blend, plan, balance=False) for name in blended}
         yield found
 
 
@@ -120,11 +120,13 @@ def terms_of(
 
 
 def _blended(
-    name: str, blend: Blend, plan: Plan, members: Sequence[str] = (), weight: float = 0
+    name: str, blend: Blend, plan: Plan, members: Sequence[str] = (), weight: float = 0, balance: bool = True
 ) -> Signature:
     size = plan.models.compact_inputs
     return (
-        compact_models(blend, [size])[size] if name == "compact" else committee_model(blend, members, weight)
+        compact_models(blend, [size], balance)[size]
+        if name == "compact"
+        else committee_model(blend, members, weight)
     )
 
 

@@ -36,6 +36,6 @@ def combined_model(headline: Signature, inner: np.ndarray, data: Prepared) -> Si
             unseen.get(COMBINED, 0 * inner),
             is_clinical=True,
         ),
-        details={"genes": headline.name},
+        details={"genes": headline.name, "balanced": headline.ignores_level},
         clinical=part,
     )
