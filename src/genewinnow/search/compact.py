@@ -21,6 +21,7 @@ ENOUGH = 0.99  # of what the most genes would explain, for `auto`
 SPARSE = 0.8  # where the standouts give this much of the score, further genes imitate noise
 LEAST_GAIN = 0.005  # of what is explained already, for a gene to be worth its place beside them
 BALANCED = 0.95  # of what free weights explain, for those that sum to zero to take their place
+MOST_BALANCED = 32  # genes: a longer formula is scored from whole profiles, whose level is corrected
 DIGITS = 3
 Size = int | Literal["auto"]
 
@@ -67,7 +68,7 @@ class _Path:
 
     @cached_property
     def balanced(self) -> list[int]:
-        return balanced_order(self.blend.ridge.screen, self.covariances, len(self.order))
+        return balanced_order(self.blend.ridge.screen, self.covariances, min(len(self.order), MOST_BALANCED))
 
     def model(self, size: int, balance: bool) -> Signature:
         blend, ridge = self.blend, self.blend.ridge
@@ -78,7 +79,8 @@ class _Path:
         genes = [self.order[step] for step in self._steps(terms, size)]
         genes += sorted(self._inputs(terms).difference(genes))
         weights, is_balanced = np.linalg.solve(self._among(genes), self.covariances[genes]), False
-        if balance and not terms and len(others := self.balanced[: len(genes)]) > 1:
+        may_balance = balance and not terms and len(genes) <= MOST_BALANCED
+        if may_balance and len(others := self.balanced[: len(genes)]) > 1:
             covariances = self.covariances[others]
             zero_sum = balanced_weights(self._among(others), covariances, ridge.screen.spreads[others])
             if is_balanced := bool(zero_sum @ covariances > BALANCED * weights @ self.covariances[genes]):
