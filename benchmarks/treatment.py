@@ -64,7 +64,7 @@ def verdicts(options: argparse.Namespace, *effect: float) -> None:
     for settings, setup, data in trials(options, *effect):
         design, tables = settings.sampling, []
         shared = setup, data.fold.patients, draw_folds(setup.cohort, design), design, settings.evaluate.budget
-        rounds = [first_round(data, False, None, setup.backend).model_copy(update={"tests": [BENEFIT]})]
+        rounds = [first_round(data, [], None).model_copy(update={"tests": [BENEFIT]})]
         while rounds[-1].blocks:
             tables += [permute(*shared, rounds[-1], repeat) for repeat in rounds[-1].repeats]
             rounds.append(next_round(rounds, pd.concat(tables), None))

@@ -32,6 +32,17 @@ def test_the_p_value_counts_ties_and_the_observed_run():
     assert (found.as_good, found.p) == (2, 3 / 5)
 
 
+def test_at_the_critical_value_the_margin_is_a_standard_normal():
+    random = np.random.default_rng(0)
+
+    def margin():
+        permuted = random.normal(random.normal(size=(200, 1)), OF_FOLDS, (200, 2))
+        return permutation_test(random.normal(1.645, OF_FOLDS, 36), permuted).margin
+
+    margins = [margin() for _ in range(1000)]
+    assert (np.mean(margins), np.std(margins)) == pytest.approx((0, 1), abs=0.12)
+
+
 def test_clear_answers_come_early():
     random = np.random.default_rng(0)
     assert sequential(6, random)[["answer", "permutations"]].tolist() == ["yes", 40]

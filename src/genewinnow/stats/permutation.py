@@ -15,6 +15,7 @@ YES, NO, TOO_CLOSE = "yes", "no", "too close to call"
 TO_CLAIM, TO_DENY = 2.0, 2.5
 SWEEPS = 60
 TRUST_IN_THE_NULL = 4  # its noise counts as so many repeats of the true outcomes
+MOST_NOISE = 0.4  # the share of the null's variance that is put down to the folds; a quarter is usual
 
 
 class Test(NamedTuple):
@@ -30,16 +31,22 @@ class Test(NamedTuple):
 def permutation_test(observed: np.ndarray, permuted: np.ndarray) -> Test:
     """`observed` has the statistic in each repeat, and a row of `permuted` in two repeats of a permutation.
 
-    A mean of more repeats varies less than one of two, so the test errs on the safe side.
+    A mean of more repeats varies less than one of two, so p errs on the safe side.
     """
     value, null, critical = float(observed.mean()), permuted.mean(axis=1), ndtri(1 - LEVEL)
     as_good = int(np.sum(~(null < value - 1e-12)))
     p = (1 + as_good) / (1 + len(null))
-    squares = TRUST_IN_THE_NULL * permuted.var(axis=1, ddof=1).mean() + np.square(observed - value).sum()
+    noise = permuted.var(axis=1, ddof=1).mean()
+    squares = TRUST_IN_THE_NULL * noise + np.square(observed - value).sum()
     of_repeats = squares / (TRUST_IN_THE_NULL + len(observed) - 1) / len(observed)
-    spread = null.std(ddof=1) if len(null) > 1 else math.inf
-    error = math.sqrt(of_repeats + spread**2 * (1 + critical**2 / 2) / len(null))
-    margin = (value - null.mean() - critical * spread) / error if 0 < error < math.inf else 0.0
+    margin, error = 0.0, math.inf
+    if len(null) > 1:
+        whole = null.var(ddof=1)
+        # The error allows for the folds' noise, so the bar must not: it is that of endless repeats.
+        chance = min(noise / permuted.shape[1], MOST_NOISE * whole)
+        of_spread = (whole**2 + chance**2) / (2 * (whole - chance)) if whole else 0.0
+        error = math.sqrt(of_repeats + (whole + critical**2 * of_spread) / len(null))
+        margin = (value - null.mean() - critical * math.sqrt(whole - chance)) / error if error else 0.0
     is_clear = margin >= TO_CLAIM if p <= LEVEL else margin <= -TO_DENY or (error == 0 and as_good > 0)
     answer = TOO_CLOSE if not is_clear else YES if p <= LEVEL else NO
     return Test(value, len(observed), len(null), as_good, p, float(margin), answer)
