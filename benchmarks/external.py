@@ -23,9 +23,9 @@ def cohort(stem):
     )
 
 
-def figures(metrics, chosen):
+def figures(metrics):
     table = metrics.set_index(["model", "metric"]).sort_index()
-    return ["{value:.2f} ({low:.2f} to {high:.2f})".format(**table.loc[[own]].iloc[0]) for own in chosen]
+    return ["{value:.2f} ({low:.2f} to {high:.2f})".format(**table.loc[[own]].iloc[0]) for own in SHOWN]
 
 
 def main():
@@ -38,8 +38,8 @@ def main():
             gp={"shared_with_external": True},
             evaluate={"clinical": [column], "horizon": horizon, "external": external},
         )
-        rows = [["itself, cross-validated", *figures(result.metrics.query("set != 'train'"), SHOWN)]]
-        rows += [[name, *figures(own.metrics, SHOWN)] for name, own in result.external.items()]
+        rows = [["itself, cross-validated", *figures(result.metrics.query("set != 'train'"))]]
+        rows += [[name, *figures(own.metrics)] for name, own in result.external.items()]
         print_table([f"trained on {stem}", *map(" ".join, SHOWN)], rows)
         print(*(own.summary["claim"] for own in result.external.values()), sep="\n", end="\n\n")
 

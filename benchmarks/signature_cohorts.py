@@ -13,6 +13,7 @@ from genewinnow.stats.outcome import Outcome
 from harness import real_data
 
 BRAIN, BLOOD = ("GBM", "LGG"), ("LAML",)
+OF_COUNTS = "TCGA-OV"  # the one cohort that is not on a log scale
 
 
 class Study(NamedTuple):
@@ -77,7 +78,7 @@ def as_measured(name: str) -> tuple[FeatureMatrix, Outcome]:
         table, matrix = pd.read_csv(data / stem / "clinical.csv", index_col=0).iloc[:, -2:], "expression_1000"
     else:
         table = pd.read_table(data / f"{stem}clinical.tsv", index_col=0).iloc[:, :2]
-        matrix = "counts" if name == "TCGA-OV" else "expression"
+        matrix = "counts" if name == OF_COUNTS else "expression"
     table = table.apply(pd.to_numeric, errors="coerce").dropna()
     genes = FeatureMatrix.read(data / f"{stem}{matrix}.tsv.gz", table.index).select(samples=list(table.index))
     return genes, Outcome.survival(*table.to_numpy().T)
@@ -88,7 +89,7 @@ def read_cohort(name: str) -> tuple[FeatureMatrix, Outcome]:
     """On a log scale, with no gaps."""
     genes, outcome = as_measured(name)
     values = genes.values
-    if name == "TCGA-OV":
+    if name == OF_COUNTS:
         values = np.log2(1 + 1e6 * values / values.sum(axis=0))
     is_whole = np.isfinite(values).all(axis=1)
     genes = replace(genes, values=values[is_whole].astype(np.float32), features=genes.features[is_whole])

@@ -6,6 +6,7 @@ A few genes cannot tell a shifted sample from a patient at risk, and no check ca
 import numpy as np
 
 from genewinnow.model.formula import Formula
+from genewinnow.search.forward import Forward
 from genewinnow.search.space import Screen
 
 QUIETEST = 0.5  # of the median spread: a nearly silent gene would balance any sum, and follow no level
@@ -13,25 +14,20 @@ QUIETEST = 0.5  # of the median spread: a nearly silent gene would balance any s
 
 def balanced_order(screen: Screen, covariances: np.ndarray, longest: int) -> list[int]:
     """Forward least squares under that constraint, from the best single gene. Places are the screen's."""
-    factors, barred = screen.factors, screen.spreads < QUIETEST * np.median(screen.spreads)
-    # What the genes so far leave of each other's covariance, rise under a shift, and variance.
-    rises, left = 1 / screen.spreads, np.ones(len(barred))
-    directions, order = np.empty((longest, len(left))), list[int]()
+    forward = Forward(screen, covariances, longest)
+    barred = screen.spreads < QUIETEST * np.median(screen.spreads)
+    rises = 1 / screen.spreads  # what the genes so far leave of each one's rise under a shift
     leaning = leverage = 0.0  # of the free fit on a shift; and how cheaply the genes so far can undo that
-    for step in range(min(longest, (~barred).sum())):
-        gains = covariances**2 / left
-        if order:
+    for _ in range(min(longest, (~barred).sum())):
+        gains, covariances, left = forward.gains(), forward.covariances, forward.left
+        if forward.order:
             gains -= (leaning + covariances * rises / left) ** 2 / (leverage + rises**2 / left)
-        order.append(best := int(np.where(barred, -np.inf, gains).astype(np.float32).argmax()))
+        best = int(np.where(barred, -np.inf, gains).astype(np.float32).argmax())
         barred[best], root = True, np.sqrt(left[best])
-        shared = factors @ factors[[best]][0]
-        shared[best] = 1
-        directions[step] = (shared - directions[:step, best] @ directions[:step]) / root
         own, rise = covariances[best] / root, rises[best] / root
         leaning, leverage = leaning + own * rise, leverage + rise**2
-        covariances, rises = covariances - directions[step] * own, rises - directions[step] * rise
-        left = (left - directions[step] ** 2).clip(1e-9)
-    return order
+        rises = rises - forward.take(best) * rise
+    return forward.order
 
 
 def balanced_weights(correlations: np.ndarray, covariances: np.ndarray, spreads: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from genewinnow.model.formula import Formula, evaluate, to_text
 from genewinnow.model.signature import Signature
 from genewinnow.search.balance import balanced_order, balanced_weights, rounded_to_zero
 from genewinnow.search.blend import Blend, threshold
+from genewinnow.search.forward import Forward
 from genewinnow.search.gp.simplify import round_constants, weighted_sum
 
 ENOUGH = 0.99  # of what the most genes would explain, for `auto`
@@ -41,24 +42,19 @@ class _Path:
         factors, own = ridge.screen.factors, ridge.screen.unique
         self.covariances = factors @ (ridge.weights @ factors) + own * ridge.weights
         self.term_gains = ridge.term_weights**2 * blend.term_values.var(axis=1)
-        self.order: list[int] = []
+        forward = Forward(ridge.screen, self.covariances, longest)
+        self.order = forward.order
         self.gains: list[float] = []
 
         least = LEAST_GAIN if ridge.sparse_share >= SPARSE else 1e-9
-        covariances, left, directions = self.covariances, np.ones(len(own)), np.empty((longest, len(own)))
-        for step in range(min(longest, len(own))):
-            gains = covariances**2 / left
+        for _ in range(min(longest, len(own))):
+            gains = forward.gains()
             gains[self.order] = -1
             best = int(gains.astype(np.float32).argmax())
             if self.order and gains[best] <= least * (sum(self.gains) + self.term_gains.sum()):
                 break
-            self.order.append(best)
             self.gains.append(gains[best])
-            shared = factors @ factors[[best]][0]
-            shared[best] = 1
-            directions[step] = (shared - directions[:step, best] @ directions[:step]) / np.sqrt(left[best])
-            covariances = covariances - directions[step] * covariances[best] / np.sqrt(left[best])
-            left = (left - directions[step] ** 2).clip(1e-9)
+            forward.take(best)
 
     @property
     def enough(self) -> int:
